@@ -1,0 +1,50 @@
+PREFIX ?= /usr/local
+DESTDIR ?=
+SWIFT_FLAGS ?=
+
+BINARY := .build/release/debounced
+WITH_BINARY := DEBOUNCED_BINARY='$(BINARY)'
+
+.PHONY: build run test test-swift test-scenarios test-binary test-guest lint install uninstall
+.NOTPARALLEL:
+
+build: $(BINARY)
+
+# A file target, so that `sudo make install` needs no Swift once it is up to date.
+# Folders are listed too: removing a source file changes only its folder.
+$(BINARY): Package.swift $(shell find Sources)
+	@command -v swift >/dev/null || { echo "swift is not on PATH; run 'make build' as a user who has it" >&2; exit 1; }
+	@scripts/install-packages build
+	swift build -c release --static-swift-stdlib --product debounced $(SWIFT_FLAGS)
+	@touch $@
+
+run: $(BINARY)
+	@scripts/run $(BINARY)
+
+test: test-swift test-scenarios test-binary test-guest
+
+test-swift:
+	@scripts/install-packages build
+	swift test
+
+test-scenarios: $(BINARY)
+	@scripts/install-packages test
+	/usr/bin/python3 Tests/tools/run-cases $(BINARY)
+
+test-binary: $(BINARY)
+	@scripts/install-packages test
+	$(WITH_BINARY) /usr/bin/python3 -m pytest Tests/Binary
+
+test-guest: $(BINARY)
+	@scripts/install-packages test guest
+	$(WITH_BINARY) scripts/test-guest
+
+lint:
+	@scripts/install-packages lint
+	scripts/lint
+
+install: $(BINARY)
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' scripts/install $(BINARY)
+
+uninstall:
+	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' scripts/uninstall
