@@ -1,0 +1,38 @@
+"""`make install` and `make uninstall` into a DESTDIR. The guest tests cover the real thing."""
+
+import re
+
+from support.program import BINARY, ROOT, debounced, run, write
+
+
+def make(target, folder):
+    run("make", "-C", ROOT, f"--assume-old={BINARY}", f"BINARY={BINARY}", "PREFIX=/usr", f"DESTDIR={folder}", target)
+
+
+def test_the_unit_runs_the_binary_under_the_prefix(folder):
+    make("install", folder)
+    assert "ExecStart=/usr/bin/debounced run\n" in (folder / "usr/lib/systemd/system/debounced.service").read_text()
+    run(folder / "usr/bin/debounced", "--version")
+
+
+def test_an_edited_configuration_outlives_install_and_uninstall_and_nothing_else_does(folder):
+    make("install", folder)
+    config = write(folder / "etc/debounced/config.yaml", "# mine\n")
+    make("install", folder)
+    make("uninstall", folder)
+    assert [path for path in folder.rglob("*") if path.is_file()] == [config]
+    assert config.read_text() == "# mine\n"
+
+
+def test_the_binary_needs_no_swift_library():
+    assert not re.search("swift|Foundation|dispatch|icu", run("ldd", BINARY).stdout)
+
+
+def test_the_shipped_configuration_reads_no_device(daemon):
+    status = daemon.start((ROOT / "systemd/config.yaml").read_text()).ok("status")
+    assert (status["devices"], status["buttons"]) == ([], [])
+
+
+def test_the_example_in_its_comments_passes_check(folder):
+    comments = (ROOT / "systemd/config.yaml").read_text().split("like this:\n")[1]
+    debounced("check", "--config", write(folder / "config.yaml", re.sub("(?m)^# ?", "", comments)))

@@ -1,0 +1,24 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.daemon import Daemon  # noqa: E402
+
+
+@pytest.fixture
+def folder():
+    """Unlike tmp_path, short enough for a socket's name and open to other users."""
+    with tempfile.TemporaryDirectory(prefix="debounced-") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+@pytest.fixture
+def daemon(folder):
+    """A daemon that the test starts. If it has died by the end, or stops uncleanly, the test fails."""
+    daemon = Daemon(folder)
+    yield daemon
+    daemon.close()

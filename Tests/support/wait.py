@@ -1,0 +1,13 @@
+import time
+
+# Only a failing test waits this long. It is generous because the guest's CPU is emulated.
+PATIENCE = 20
+
+
+def wait_for(condition, what):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return value
