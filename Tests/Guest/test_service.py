@@ -1,0 +1,116 @@
+"""The installed service, under real systemd and udev."""
+
+import os
+import signal
+import stat
+from pathlib import Path
+
+import pytest
+
+from support.client import Client
+from support.program import BINARY, ROOT, run, summary
+from support.uinput import Keyboard, Mouse, Touchscreen
+from support.wait import wait_for
+
+CONFIG_FILE = Path("/etc/debounced/config.yaml")
+SOCKET = Path("/run/debounced/socket")
+STATE = Path("/var/lib/debounced")
+CONFIG = """
+devices:
+  keys: {name: Test keyboard}
+  mouse: {name: Test mouse}
+  screen: {name: Test touchscreen}
+buttons:
+  key: {device: keys, key: KEY_A, run: &work "echo $DEBOUNCED_BUTTON >>/var/lib/debounced/runs; sleep 2"}
+  click: {device: mouse, key: BTN_LEFT, run: *work}
+  tap: {device: screen, region: {x: 50%, y: 50%, width: 50%, height: 50%}, run: *work}
+"""
+
+
+def make(target):
+    # --assume-old, so that nothing is ever compiled on the emulated CPU.
+    run("make", "-C", ROOT, f"--assume-old={BINARY}", f"BINARY={BINARY}", target)
+
+
+def unit_property(name):
+    return run("systemctl", "show", "--value", "-p", name, "debounced").stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def installed():
+    make("install")
+    yield
+    make("uninstall")
+    assert unit_property("LoadState") == "not-found"
+
+
+@pytest.fixture
+def client(installed):
+    """A subscriber. `systemctl start` returns only once the daemon is ready, so there is nothing to wait for."""
+    CONFIG_FILE.write_text(CONFIG)
+    for name in ("runs", "state.json"):
+        (STATE / name).unlink(missing_ok=True)
+    try:
+        run("systemctl", "start", "debounced")
+        client = Client(SOCKET)
+        client.ok("subscribe")
+        yield client
+        client.close()
+    finally:
+        run("systemctl", "stop", "debounced")
+        print(run("journalctl", "--no-pager", "-n", "30", "-u", "debounced").stdout)
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry", "button"), [(Keyboard, "keys", "key"), (Mouse, "mouse", "click"), (Touchscreen, "screen", "tap")]
+)
+def test_ten_presses_run_the_command_once_before_and_after_a_replug(client, plug, kind, entry, button):
+    for mashes in (1, 2):
+        device = plug(kind)
+        client.event("device", device=entry, present=True)
+        for _ in range(10):
+            device.press()
+        assert summary(client.verdicts(10)) == [(button, "accepted")] + [(button, "busy")] * 9
+        assert client.event("finished")["outcome"] == "ok"
+        assert (STATE / "runs").read_text().split() == [button] * mashes
+        device.unplug()
+        client.event("device", device=entry, present=False)
+
+
+def test_a_disabled_button_is_still_disabled_after_kill_9(client, plug):
+    client.ok("disable", button="key")
+    os.kill(int(unit_property("MainPID")), signal.SIGKILL)
+    wait_for(lambda: unit_property("NRestarts") == "1" and unit_property("SubState") == "running", "the restart")
+
+    client = Client(SOCKET)
+    client.ok("subscribe")
+    keyboard = plug(Keyboard)
+    client.event("device", present=True)
+    keyboard.press()
+    assert summary(client.verdicts(1)) == [("key", "disabled")]
+
+
+def test_reload_waits_for_the_result_and_fails_on_a_bad_file(client):
+    CONFIG_FILE.write_text(CONFIG + "  added: {key: KEY_B}\n")
+    run("systemctl", "reload", "debounced")
+    assert client.trigger("added") == "accepted"
+
+    CONFIG_FILE.write_text("buttons: {a: {key: KEY_NONSENSE}}\n")
+    run("systemctl", "reload", "debounced", status=1)
+    assert client.button("added")["counts"]["accepted"] == 1
+
+
+def test_the_daemon_is_unprivileged_and_its_socket_is_for_its_group(client):
+    assert Path(f"/proc/{unit_property('MainPID')}").owner() == "debounced"
+    assert (SOCKET.group(), stat.S_IMODE(SOCKET.stat().st_mode)) == ("debounced", 0o660)
+
+
+def test_the_watchdog_is_fed(client):
+    first = unit_property("WatchdogTimestampMonotonic")
+    wait_for(lambda: unit_property("WatchdogTimestampMonotonic") != first, "a keep-alive")
+    assert (unit_property("SubState"), unit_property("NRestarts")) == ("running", "0")
+
+
+def test_uinput_is_opened_to_the_input_group(installed):
+    node = Path("/dev/uinput")
+    wait_for(lambda: (node.group(), stat.S_IMODE(node.stat().st_mode)) == ("input", 0o660), "the udev rule")
