@@ -1,0 +1,21 @@
+// libevdev, and the input ioctls and macros that Swift cannot import.
+#pragma once
+
+#include <libevdev/libevdev-uinput.h>
+#include <libevdev/libevdev.h>
+#include <linux/uinput.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+
+// The macros name the right fields for either width of time_t.
+static inline int64_t evdev_microseconds(const struct input_event *event) {
+    return (int64_t)event->input_event_sec * 1000000 + (int64_t)event->input_event_usec;
+}
+
+// Has the kernel deliver only the codes of `type` whose bits are set.
+static inline int evdev_set_mask(int fd, unsigned type, unsigned long codes) {
+    struct input_mask mask = {.type = type, .codes_size = sizeof codes, .codes_ptr = (uintptr_t)&codes};
+    return ioctl(fd, EVIOCSMASK, &mask);
+}
+
+static inline int uinput_set_phys(int fd, const char *phys) { return ioctl(fd, UI_SET_PHYS, phys); }

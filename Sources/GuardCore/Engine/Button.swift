@@ -1,0 +1,48 @@
+/// A button's state. It lasts across reloads for as long as its name does.
+final class Button {
+    private(set) var settings: ButtonSettings
+    private(set) var actions: [Action] = []
+    private(set) var lane: Lane = Lane(actionCount: 0)
+    var group: Group?
+    var enabledByRequest: Bool?
+    var lock: ButtonLock = ButtonLock()
+    var counts: Counts = Counts()
+    var pressesUnderWay: Int = 0
+    /// As last announced: nil for ready.
+    var announcedReason: Reason?
+    /// It has left the configuration, and lingers only until its work ends.
+    var isRemoved: Bool = false
+    var needsReview: Bool = false
+    var nextReview: Deadline?
+
+    init(_ settings: ButtonSettings) {
+        self.settings = settings
+        adopt(settings)
+    }
+
+    /// Starts the timers afresh. An action that keeps its name keeps its running work.
+    func adopt(_ settings: ButtonSettings) {
+        let previous = actions
+        self.settings = settings
+        actions = settings.actions.enumerated().map { index, settings in
+            let action = previous.first { $0.settings.name == settings.name } ?? Action(settings, of: self)
+            action.adopt(settings, index: index)
+            return action
+        }
+        restartLanes()
+    }
+
+    var lanes: [Lane] { [lane] }
+
+    func restartLanes() {
+        lane = Lane(actionCount: actions.count)
+    }
+
+    func isWithin(_ scope: Scope) -> Bool {
+        switch scope {
+        case .button(let name): settings.name == name
+        case .group(let name): settings.group == name
+        case .all: true
+        }
+    }
+}

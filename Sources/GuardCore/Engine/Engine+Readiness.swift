@@ -1,0 +1,69 @@
+/// Whether buttons are ready. Only those that something has touched are looked at, once a moment.
+extension Engine {
+    package func status() -> [ButtonStatus] {
+        buttons.map { button in
+            let actions = button.actions.map { action in
+                ActionStatus(
+                    name: action.settings.name, block: block(on: action, in: button.lane),
+                    usesLeft: action.usesLeft(at: now), work: action.work.map(\.seq))
+            }
+            return ButtonStatus(
+                name: button.settings.name, group: button.settings.group, block: block(on: button),
+                isDown: button.pressesUnderWay > 0, enabledByRequest: button.enabledByRequest, counts: button.counts,
+                actions: actions)
+        }
+    }
+
+    func review(_ button: Button) {
+        guard !button.needsReview, !button.isRemoved else { return }
+        button.needsReview = true
+        underReview.append(button)
+    }
+
+    func reviewWithSiblings(_ button: Button) {
+        review(button)
+        button.group?.members.forEach(review)
+    }
+
+    func announceReadiness() {
+        guard !underReview.isEmpty else { return }
+        for button in underReview where button.needsReview {
+            button.needsReview = false
+            let reason = block(on: button)?.reason
+            if (reason == nil) != (button.announcedReason == nil) {
+                publish(.state(button: button.settings.name, reason: reason))
+            }
+            button.announcedReason = reason
+            scheduleReview(of: button)
+        }
+        underReview.removeAll(keepingCapacity: true)
+    }
+
+    /// Nil while any action is free. Otherwise what blocks the first.
+    func block(on button: Button) -> Block? {
+        var first: Block?
+        for action in button.actions {
+            guard let block = block(on: action, in: button.lane) else { return nil }
+            first = first ?? block
+        }
+        return first
+    }
+
+    /// Looks again when the soonest of the button's timers runs out.
+    private func scheduleReview(of button: Button) {
+        var soonest: Moment?
+        func consider(_ end: Moment?) {
+            if let end, end > now { soonest = min(end, soonest ?? end) }
+        }
+        consider(button.lock.end)
+        for action in button.actions {
+            consider(button.lane.paces[action.index].cooldownEnd)
+            consider(button.lane.paces[action.index].quietEnd)
+            consider(action.recent.fullUntil(limit: action.settings.limit))
+            if button.group != nil { consider(action.siblingCooldownEnd) }
+        }
+        guard soonest != button.nextReview?.moment else { return }
+        deadlines.cancel(button.nextReview)
+        button.nextReview = soonest.map { deadlines.set(at: $0) { $0.reviewWithSiblings(button) } }
+    }
+}

@@ -1,0 +1,62 @@
+extension Engine {
+    /// An unchanged button notices nothing. A changed one has its presses interrupted and its timers cleared,
+    /// and keeps what a timer must not undo: running work, locks, uses and what requests have set.
+    ///
+    /// Devices whose entries changed are the driver's to detach and attach again.
+    package func reconfigure(_ configuration: Configuration) {
+        let wanted = Dictionary(configuration.buttons.map { ($0.name, $0) }) { first, _ in first }
+        for button in buttons where wanted[button.settings.name] != button.settings {
+            retire(button, for: wanted[button.settings.name])
+        }
+        var added: [Button] = []
+        buttons = configuration.buttons.map { settings in
+            if let button = buttonsByName[settings.name] { return button }
+            let button = Button(settings)
+            added.append(button)
+            return button
+        }
+        buttonsByName = Dictionary(buttons.map { ($0.settings.name, $0) }) { first, _ in first }
+        buttons.forEach(restoreSavedState)
+        regroup()
+        reroute()
+        for button in added {
+            for lock in locks.all where button.isWithin(lock.scope) { button.lock.add(lock) }
+        }
+        for button in added { button.announcedReason = block(on: button)?.reason }
+        buttons.forEach(review)
+    }
+
+    func reroute() {
+        for device in devices { device.router = Router(buttons: buttons, entry: device.entry, kind: device.kind) }
+    }
+
+    private func retire(_ button: Button, for successor: ButtonSettings?) {
+        for press in devices.flatMap(\.presses) where press.button === button { end(press, interrupted: true) }
+        dropWaitingGestures(of: button)
+        cancelWork(of: button, runningToo: false)
+        if let successor { return button.adopt(successor) }
+        deadlines.cancel(button.nextReview)
+        button.group = nil
+        button.needsReview = false
+        button.isRemoved = true
+    }
+
+    private func restoreSavedState(of button: Button) {
+        button.enabledByRequest = saved.enabled[button.settings.name]
+        let uses = saved.uses[button.settings.name]
+        for action in button.actions { action.uses = uses?[action.settings.name] ?? 0 }
+    }
+
+    private func regroup() {
+        for group in groups.values { group.dissolve() }
+        groups = [:]
+        for button in buttons {
+            button.group = button.settings.group.map { name in
+                let group = groups[name] ?? Group()
+                groups[name] = group
+                group.add(button)
+                return group
+            }
+        }
+    }
+}

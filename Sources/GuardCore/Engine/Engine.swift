@@ -1,0 +1,89 @@
+/// Frames and requests in, effects out. It is told the time, and says when it next needs to be told.
+///
+/// A driver calls `receive` or `advance`, then any requests, then `endMoment`, and takes the effects.
+/// Each stage between a frame and its effects is an extension in a file of its own.
+package final class Engine {
+    package enum Mode: Equatable, Sendable {
+        case live
+        /// Nothing is run or saved, someone always listens, and nothing is secret.
+        case replay(workTakes: Interval)
+    }
+
+    package private(set) var now: Moment
+    package private(set) var seq: UInt64 = 0
+    package internal(set) var effects: [Effect] = []
+    /// Set by a driver whose effects are piling up. Gestures are then rejected as busy.
+    package var isCongested: Bool = false {
+        didSet { if isCongested != oldValue { buttons.forEach(review) } }
+    }
+
+    let mode: Mode
+    var deadlines: Deadlines = Deadlines()
+    package internal(set) var devices: [Device] = []
+    var buttons: [Button] = []
+    var buttonsByName: [String: Button] = [:]
+    var groups: [String: Group] = [:]
+    var underReview: [Button] = []
+    var locks: Locks = Locks()
+    /// The clients that acknowledge, with the buttons that they do it for. Nil is all.
+    var listeners: [ClientID: Set<String>?] = [:]
+    var saved: SavedState
+    var workBySeq: [UInt64: Work] = [:]
+    var jobs: [Job.ID: JobOwner] = [:]
+    private var lastID: UInt64 = 0
+
+    package init(_ configuration: Configuration, mode: Mode, saved: SavedState = SavedState(), now: Moment = .zero) {
+        self.mode = mode
+        self.saved = saved
+        self.now = now
+        reconfigure(configuration)
+    }
+
+    deinit { for group in groups.values { group.dissolve() } }
+
+    package var nextDeadline: Moment? { deadlines.next }
+
+    /// Nothing more will happen without input.
+    package var isAtRest: Bool { deadlines.next == nil && underReview.isEmpty }
+
+    /// Fires the deadlines up to `time`, each at its own moment. Time never goes back.
+    package func advance(to time: Moment) {
+        let limit = max(time, now)
+        while true {
+            // The moment ends before the next deadline is picked, because ending it can set one.
+            if now < min(deadlines.next ?? limit, limit) { announceReadiness() }
+            guard let due = deadlines.takeFirst(dueBy: limit) else { break }
+            now = max(now, due.moment)
+            due.action(self)
+        }
+        now = limit
+    }
+
+    /// Says that nothing more happens at this moment, so that `state` events can go out.
+    package func endMoment() {
+        advance(to: now)
+        announceReadiness()
+    }
+
+    package func takeEffects() -> [Effect] {
+        defer { effects = [] }
+        return effects
+    }
+
+    @discardableResult
+    package func publish(_ body: Event.Body) -> Event {
+        seq += 1
+        let event = Event(seq: seq, time: now, body: body)
+        effects.append(.publish(event))
+        return event
+    }
+
+    func newID() -> UInt64 {
+        lastID += 1
+        return lastID
+    }
+
+    func save() {
+        if mode == .live { effects.append(.save(saved)) }
+    }
+}

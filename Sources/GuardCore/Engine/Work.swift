@@ -1,0 +1,32 @@
+/// An accepted action's command and acknowledgement. It lasts until both are over.
+final class Work {
+    let action: Action
+    let button: Button
+    let gesture: Gesture.ID
+    /// The acceptance.
+    let seq: UInt64
+    /// Nil once the command has exited.
+    var job: Job?
+    /// Nil once it has come or was given up on.
+    var ack: ActionSettings.Ack?
+    /// Nil while it waits its turn.
+    var started: Moment?
+    var deadline: Deadline?
+    var exit: Int?
+    private(set) var outcome: FinishedWork.Outcome = .ok
+
+    init(action: Action, gesture: Gesture.ID, seq: UInt64, job: Job?) {
+        self.action = action
+        self.gesture = gesture
+        self.seq = seq
+        self.job = job
+        button = action.button
+        ack = action.settings.ack
+    }
+
+    /// Keeps the first that applies of cancelled, timeout, abandoned and failed.
+    func note(_ new: FinishedWork.Outcome) {
+        let gravestFirst: [FinishedWork.Outcome] = [.cancelled, .timeout, .abandoned, .failed]
+        outcome = gravestFirst.first { $0 == new || $0 == outcome } ?? .ok
+    }
+}

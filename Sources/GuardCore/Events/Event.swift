@@ -1,0 +1,64 @@
+/// Why a press or gesture was rejected, or why a button is not ready.
+package enum Reason: String, CaseIterable, Sendable {
+    case chatter
+    case tooShort = "too-short"
+    case superseded, cancelled, disabled, locked, once
+    case noListener = "no-listener"
+    case busy, sibling, cooldown, quiet, limit
+}
+
+package struct Block: Equatable, Sendable {
+    package let reason: Reason
+    package let remaining: Interval?
+    /// The sibling's button.
+    package let blocker: String?
+
+    init(_ reason: Reason, remaining: Interval? = nil, blocker: String? = nil) {
+        self.reason = reason
+        self.remaining = remaining
+        self.blocker = blocker
+    }
+}
+
+package struct Verdict: Equatable, Sendable {
+    package let button: String
+    package var action: String?
+    package var device: String?
+    /// Nil when accepted.
+    package var block: Block?
+    package var count: Int = 1
+    package var gap: Interval?
+    package var sinceAccepted: Interval?
+    /// The key and the point are there only where they may be told.
+    package var key: Key?
+    package var point: Point?
+}
+
+package struct FinishedWork: Equatable, Sendable {
+    package enum Outcome: String, Sendable {
+        case cancelled, timeout, abandoned, failed, ok
+    }
+
+    package let button: String
+    package let action: String
+    /// The `seq` of the acceptance.
+    package let of: UInt64
+    package let outcome: Outcome
+    package let exit: Int?
+    package let duration: Interval
+}
+
+package struct Event: Equatable, Sendable {
+    package enum Body: Equatable, Sendable {
+        case verdict(Verdict)
+        case finished(FinishedWork)
+        /// Ready where there is no reason.
+        case state(button: String, reason: Reason?)
+        case device(String, isPresent: Bool)
+        case reload(succeeded: Bool)
+    }
+
+    package let seq: UInt64
+    package let time: Moment
+    package let body: Body
+}

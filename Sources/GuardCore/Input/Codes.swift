@@ -1,0 +1,64 @@
+// The numbers from linux/input-event-codes.h that the rules depend on. They are part of the kernel's ABI.
+
+package enum EventType {
+    package static let sync: UInt16 = 0x00
+    package static let key: UInt16 = 0x01
+    package static let relative: UInt16 = 0x02
+    package static let absolute: UInt16 = 0x03
+    package static let misc: UInt16 = 0x04
+    package static let toggle: UInt16 = 0x05
+    package static let led: UInt16 = 0x11
+    package static let autorepeat: UInt16 = 0x14
+    package static let forceFeedback: UInt16 = 0x15
+}
+
+package enum SyncCode {
+    package static let report: UInt16 = 0
+    package static let contactReport: UInt16 = 2
+    package static let dropped: UInt16 = 3
+}
+
+package enum KeyCode {
+    package static let last: UInt16 = 0x2ff
+    package static let left: UInt16 = 0x110
+    package static let touch: UInt16 = 0x14a
+    static let letterA: UInt16 = 30
+    static let pen: UInt16 = 0x140
+    static let finger: UInt16 = 0x145
+    static let stylus: UInt16 = 0x14b
+
+    static func isGamepadButton(_ code: UInt16) -> Bool {
+        (0x120..<0x140).contains(code) || (0x2c0..<0x2e8).contains(code)
+    }
+
+    static func isTool(_ code: UInt16) -> Bool { (0x140...0x148).contains(code) || (0x14d...0x14f).contains(code) }
+
+    /// `BTN_TOUCH` and `BTN_TOOL_*` describe contacts; nobody presses them.
+    package static func describesContact(_ code: UInt16) -> Bool { code == touch || isTool(code) }
+}
+
+package enum RelativeCode {
+    static let x: UInt16 = 0x00
+    static let y: UInt16 = 0x01
+}
+
+package enum AxisCode {
+    package static let x: UInt16 = 0x00
+    package static let y: UInt16 = 0x01
+    package static let slot: UInt16 = 0x2f
+    package static let contactX: UInt16 = 0x35
+    package static let contactY: UInt16 = 0x36
+    package static let trackingID: UInt16 = 0x39
+    package static let last: UInt16 = 0x3f
+    static let pressure: UInt16 = 0x18
+    static let contactSize: UInt16 = 0x30
+    static let contactPressure: UInt16 = 0x3a
+
+    /// The axes that a multitouch device reports once for each contact.
+    package static var perContact: ClosedRange<UInt16> { 0x30...0x3d }
+}
+
+enum PropertyCode {
+    static let pointer: UInt16 = 0
+    static let direct: UInt16 = 1
+}

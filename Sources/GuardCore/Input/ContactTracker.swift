@@ -1,0 +1,152 @@
+/// Turns every way of reporting touches into one: slots that hold numbered contacts.
+///
+/// Nothing beyond this type sees a slot number, tracking id or contact count that a device made up.
+struct ContactTracker {
+    struct Slot {
+        /// Differs for each contact. Zero while the slot is empty.
+        fileprivate(set) var serial: UInt64 = 0
+        fileprivate(set) var axes: ContactAxes = ContactAxes()
+        /// A contact came and went within the current frame.
+        fileprivate(set) var hadBriefContact: Bool = false
+        fileprivate var trackingID: Int32 = -1
+    }
+
+    let surface: Surface
+    private(set) var slots: [Slot]
+    /// The contacts that began in this frame were down before it, unseen.
+    private(set) var foundContactsDown: Bool = false
+    private(set) var isTouchDown: Bool = false
+    private(set) var isLeftDown: Bool = false
+    private var serials: UInt64 = 0
+    private var serialsBeforeFrame: UInt64 = 0
+    private var current: Int? = 0
+    private var list: ContactList = ContactList()
+    private var awaitsUnseenContacts: Bool = false
+    private var isSuspended: Bool = false
+    private var touchRose: Bool = false
+
+    init(surface: Surface) {
+        self.surface = surface
+        slots = Array(repeating: Slot(), count: surface.slotCount)
+    }
+
+    private var isTouching: Bool { isTouchDown || isLeftDown }
+
+    mutating func read(_ frame: Frame) {
+        serialsBeforeFrame = serials
+        touchRose = false
+        foundContactsDown = false
+        for index in slots.indices { slots[index].hadBriefContact = false }
+        if frame.kind == .resync { return adopt(frame.events) }
+        for event in frame.events { apply(event, isKernelMade: frame.kind == .kernelMade) }
+        if surface.reporting == .listed { matchList() }
+        if touchRose && isSuspended { resume() }
+    }
+
+    private mutating func apply(_ event: InputEvent, isKernelMade: Bool) {
+        if event.type == EventType.key, event.value != 2, surface.isTouchKey(event.code) {
+            touchKeyChanged(event, isKernelMade: isKernelMade)
+        } else if event.type == EventType.absolute {
+            axisChanged(event.code, to: event.value)
+        } else if event.type == EventType.sync, event.code == SyncCode.contactReport, surface.reporting == .listed {
+            list.closeReport(limit: slots.count)
+        }
+    }
+
+    private mutating func touchKeyChanged(_ event: InputEvent, isKernelMade: Bool) {
+        let wasTouching = isTouching
+        note(touchKey: event)
+        guard isTouching != wasTouching else { return }
+        touchRose = touchRose || isTouching
+        if surface.reporting == .single {
+            if isTouching { begin(0) } else { lift(0) }
+        } else if isKernelMade && !isTouching {
+            // Suspend releases BTN_TOUCH and leaves the slots as they were.
+            isSuspended = true
+            for index in slots.indices { slots[index].serial = 0 }
+        }
+    }
+
+    private mutating func note(touchKey event: InputEvent) {
+        if event.code == KeyCode.touch { isTouchDown = event.value != 0 } else { isLeftDown = event.value != 0 }
+    }
+
+    /// A driver may go on with the tracking ids from before the suspend.
+    private mutating func resume() {
+        isSuspended = false
+        guard serials == serialsBeforeFrame else { return }
+        for index in slots.indices where slots[index].trackingID >= 0 && slots[index].serial == 0 { begin(index) }
+    }
+
+    private mutating func axisChanged(_ code: UInt16, to value: Int32) {
+        switch surface.reporting {
+        case .single:
+            if code == surface.xCode { slots[0].axes[AxisCode.contactX] = value }
+            if code == surface.yCode { slots[0].axes[AxisCode.contactY] = value }
+            if code == AxisCode.pressure { slots[0].axes[AxisCode.contactPressure] = value }
+        case .listed:
+            if AxisCode.perContact.contains(code) { list.set(code, to: value) }
+        case .slotted:
+            if code == AxisCode.slot { current = slots.indices.contains(Int(value)) ? Int(value) : nil }
+            guard let current, AxisCode.perContact.contains(code) else { return }
+            if code != AxisCode.trackingID {
+                slots[current].axes[code] = value
+            } else if value < 0 {
+                lift(current)
+            } else if value != slots[current].trackingID {
+                begin(current)
+                slots[current].trackingID = value
+            }
+        }
+    }
+
+    private mutating func matchList() {
+        defer { list.clear() }
+        // A frame with no list at all is about something else, unless the last finger has left.
+        guard list.isPresent || !isTouching else { return }
+        foundContactsDown = awaitsUnseenContacts && !touchRose
+        awaitsUnseenContacts = false
+        list.match(to: slots)
+        for index in slots.indices where slots[index].serial != 0 && !list.continues(slot: index) { lift(index) }
+        for report in list.reports {
+            guard let index = report.slot ?? slots.firstIndex(where: { $0.serial == 0 }) else { continue }
+            if report.slot == nil { begin(index) }
+            slots[index].axes = report.axes
+        }
+    }
+
+    /// Takes over the state that followed lost events. What it does not mention is up.
+    private mutating func adopt(_ state: [InputEvent]) {
+        let hadContacts = slots.contains { $0.serial != 0 }
+        var confirmed: Set<Int> = []
+        (isTouchDown, isLeftDown) = (false, false)
+        for event in state {
+            if event.type == EventType.key, surface.isTouchKey(event.code) { note(touchKey: event) }
+            guard event.type == EventType.absolute else { continue }
+            axisChanged(event.code, to: event.value)
+            if event.code == AxisCode.trackingID, surface.reporting == .slotted, let current {
+                confirmed.insert(current)
+            }
+        }
+        if surface.reporting == .single && isTouching {
+            confirmed.insert(0)
+            if !hadContacts { begin(0) }
+        }
+        for index in slots.indices where !confirmed.contains(index) { lift(index) }
+        list.clear()
+        foundContactsDown = true
+        // The kernel keeps no multitouch A state to ask for, so the next list shows what is down.
+        awaitsUnseenContacts = isTouching || (state.isEmpty && hadContacts)
+    }
+
+    private mutating func begin(_ index: Int) {
+        serials += 1
+        slots[index].serial = serials
+    }
+
+    private mutating func lift(_ index: Int) {
+        if slots[index].serial > serialsBeforeFrame { slots[index].hadBriefContact = true }
+        slots[index].serial = 0
+        slots[index].trackingID = -1
+    }
+}
