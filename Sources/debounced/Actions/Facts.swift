@@ -1,0 +1,30 @@
+import Glibc
+import GuardCore
+
+/// What a command is told. It goes into the environment and never into the command's text.
+enum Facts {
+    static let names: [String] = ["BUTTON", "ACTION", "DEVICE", "INSTANCE", "SEQ", "COUNT", "REASON"].map {
+        "DEBOUNCED_" + $0
+    }
+
+    static func variables(for job: Job, instance: String) -> [String: String] {
+        let values = [
+            job.button, job.action, job.device, instance, job.seq.map { String($0) }, job.count.map { String($0) },
+            job.reason?.rawValue,
+        ]
+        return Dictionary(zip(names, values).compactMap { name, value in value.map { (name, $0) } }) { first, _ in first
+        }
+    }
+
+    /// The daemon's own environment, less what was meant for the daemon alone.
+    static let inherited: [String: String] = {
+        var variables: [String: String] = [:]
+        var entry = environ
+        while let text = entry.pointee {
+            let parts = String(cString: text).split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false)
+            if parts.count == 2 { variables[String(parts[0])] = String(parts[1]) }
+            entry += 1
+        }
+        return variables.filter { !Systemd.owns(variable: $0.key) && !names.contains($0.key) }
+    }()
+}

@@ -1,0 +1,12 @@
+extension Subcommand {
+    static let check: Subcommand = Subcommand(
+        name: "check", summary: "List what is wrong with a configuration", options: [.config],
+        example: "debounced check --config panel.yaml"
+    ) { arguments, output throws(Failure) in
+        let loaded = try arguments.config.load()
+        let warnings = loaded.warnings
+        for warning in warnings { Output.remark(warning.description) }
+        let buttons = counted(loaded.configuration.buttons.count, "button")
+        try output.line("\(loaded.source.printable) is valid: \(buttons), \(counted(warnings.count, "warning"))")
+    }
+}

@@ -1,0 +1,35 @@
+import GuardCore
+
+extension Subcommand {
+    static let replay: Subcommand = Subcommand(
+        name: "replay", summary: "Judge recordings from evemu, libinput record or evtest, and run nothing",
+        operands: "RECORDING...", operandCount: 1...Int.max,
+        options: [
+            .config, .json,
+            Option(name: "busy-for", value: "DURATION", help: "How long each action's work takes (default 0)"),
+        ],
+        example: "debounced replay taps.evemu --config kiosk.yaml --busy-for 2s"
+    ) { arguments, output throws(Failure) in
+        let workTakes = try arguments.duration("busy-for") ?? .zero
+        let configuration = try arguments.config.load().configuration
+        let rehearsal = try Rehearsal(
+            Recordings.open(arguments.operands), configuration: configuration, workTakes: workTakes)
+        rehearsal.remarkOnIgnoredDevices()
+        let isJSON = arguments.has("json")
+        let table = EventTable(names: configuration.actionLabels, clock: .recording, usesColour: output.usesColour)
+        if !isJSON { try output.line(table.header) }
+        try rehearsal.run { event throws(Failure) in
+            let json = event.json(wallOffset: nil)
+            if isJSON { try output.bytes(json.line) } else if let row = table.row(json) { try output.line(row) }
+        }
+        if !isJSON { try output.lines(["", summary(of: rehearsal.engine.status().map(\.counts))]) }
+    }
+
+    private static func summary(of counts: [Counts]) -> String {
+        let accepted = counts.map(\.accepted).reduce(0, +)
+        let rejected = counts.reduce(into: [Reason: UInt64]()) { $0.merge($1.rejected, uniquingKeysWith: +) }
+        let reasons = Reason.allCases.compactMap { reason in rejected[reason].map { "\($0) \(reason.rawValue)" } }
+        let total = "\(accepted) accepted, \(rejected.values.reduce(0, +)) rejected"
+        return reasons.isEmpty ? total : "\(total) (\(reasons.joined(separator: ", ")))"
+    }
+}

@@ -1,0 +1,64 @@
+import GuardCore
+
+/// A configuration that has no errors, with what is known about where it came from.
+struct LoadedConfiguration {
+    static let buttonLimit: Int = 4096
+
+    private(set) var configuration: Configuration = Configuration()
+    private(set) var buttonOrigins: [String: ButtonOrigins] = [:]
+    private(set) var devicePlaces: [String: Place] = [:]
+    private(set) var warnings: [Problem] = []
+    let source: String
+
+    /// The failure lists every error, one a line.
+    init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
+        source = files.first?.name ?? ""
+        let problems = Problems()
+        var expandedSize = 0
+        var documents: [Node] = []
+        for file in files {
+            var reader = DocumentReader(bytes: file.bytes, file: file.name, expandedSize: expandedSize)
+            do { documents.append(try reader.read()) } catch { problems.error(error.place, error.cause) }
+            expandedSize = reader.expandedSize
+        }
+        if problems.errors.isEmpty {
+            let tops = documents.map { Fields($0, of: "the file", allowed: Vocabulary.top, problems: problems) }
+            decode(tops, problems: problems)
+        }
+        let errors = problems.errors
+        guard errors.isEmpty else {
+            throw Failure(errors.map(\.description).joined(separator: "\n"), status: .wrongCall)
+        }
+        warnings = problems.warnings
+    }
+
+    private mutating func decode(_ files: [Fields], problems: Problems) {
+        configuration.devices = section("devices", of: files)?.named("device", problems: problems).map {
+            name, place, node in
+            devicePlaces[name] = place
+            return DeviceDecoder.entry(named: name, node, problems: problems)
+        }
+        let defaults = section("defaults", of: files).map {
+            Layer(Fields($0, of: "defaults", allowed: Vocabulary.defaults, problems: problems))
+        }
+        let buttons = section("buttons", of: files)?.named("button", problems: problems) ?? []
+        if let excess = buttons.dropFirst(LoadedConfiguration.buttonLimit).first {
+            return problems.error(excess.place, "there are more buttons than the limit of 4096")
+        }
+        let inputs = InputDecoder(entries: configuration.devices ?? [], problems: problems)
+        let decoder = ButtonDecoder(inputs: inputs, defaults: defaults, problems: problems)
+        for (name, place, node) in buttons {
+            let (button, origins) = decoder.button(named: name, node, at: place)
+            configuration.buttons.append(button)
+            buttonOrigins[name] = origins
+        }
+    }
+
+    /// The section's pairs from every file. What two files both set then shows as a repeat.
+    private func section(_ name: String, of files: [Fields]) -> Node? {
+        let parts = files.compactMap { $0[name] }.filter { !$0.isNull }
+        guard let first = parts.first else { return nil }
+        return parts.first { $0.pairs == nil }
+            ?? Node(content: .mapping(parts.flatMap { $0.pairs ?? [] }), place: first.place)
+    }
+}

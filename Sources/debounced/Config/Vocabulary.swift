@@ -1,0 +1,24 @@
+/// The settings that each kind of mapping may hold.
+enum Vocabulary {
+    static let top: [String] = ["devices", "defaults", "buttons"]
+    static let device: [String] = [
+        "name", "phys", "uniq", "path", "id", "kind", "access", "rotate", "calibration", "size", "radius", "axes",
+    ]
+    static let axes: [String] = ["x", "y"]
+    static let defaults: [String] = [
+        "chatter", "min_press", "settle", "cooldown", "quiet", "limit", "while_busy", "timeout",
+    ]
+    static let input: [String] = ["key", "region", "device"]
+    static let region: [String] = ["x", "y", "width", "height"]
+
+    /// The guards that an action sets, or takes from its button.
+    static let guards: [String] = ["settle", "cooldown", "quiet", "limit", "once", "while_busy", "ack"]
+    static let commandOptions: [String] = ["timeout", "env", "directory", "user"]
+    /// What a button with `actions` cannot set for them.
+    static let actionOnly: [String] = ["gesture", "run"]
+    static let action: [String] = actionOnly + guards + commandOptions + ["enabled", "on_reject"]
+    static let button: [String] =
+        input + action + ["inputs", "actions", "chatter", "min_press", "group", "guard", "allow_trigger"]
+
+    static let all: Set<String> = Set(top + device + button)
+}

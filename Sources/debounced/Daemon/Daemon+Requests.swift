@@ -1,0 +1,102 @@
+import GuardCore
+
+extension Daemon {
+    private static let protocolVersion: Int = 1
+    private static let recentEventCount: Int = 50
+
+    func handle(_ request: Request, from client: Client, answer: @escaping Server.Answer) {
+        let id = client.id
+        switch request {
+        case .subscribe(let subscription):
+            subscribe(client, to: subscription, answer: answer)
+        case .status:
+            status(answer: answer)
+        case .done(let seq, let succeeded):
+            ask(answer, { $0.acknowledge(seq, succeeded: succeeded) }) { wasAwaited in
+                let error = RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement")
+                answer(wasAwaited ? .success(.object([])) : .failure(error))
+            }
+        case .setEnabled(let isEnabled, let scope):
+            change(answer) { try $0.setEnabled(isEnabled, scope) }
+        case .reset(let scope):
+            // Answered once the cancelled commands are gone, so that the button is ready for the next request.
+            ask(answer, { try $0.reset(scope) }) { self.runner.whenStopped { self.change(answer) { _ in } } }
+        case .lock(let scope, let duration):
+            client.isKnownToEngine = true
+            client.holdsLock = client.holdsLock || duration == nil
+            change(answer) { try $0.lock(scope, for: duration, client: id) }
+        case .unlock(let scope):
+            change(answer) { try $0.unlock(scope) }
+        case .trigger(let button, let action, let force):
+            let isPrivileged = client.isPrivileged
+            ask(answer, { try $0.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) { event in
+                let verdict =
+                    JSON(["verdict": event?.kind ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
+                self.stateFile.whenWritten(on: self.queue) { answer(.success(verdict)) }
+            }
+        case .reload:
+            guard client.isPrivileged else {
+                return answer(.failure(RequestError(.denied, "only root and the daemon's user may reload")))
+            }
+            reload { answer($0.map { .failure(RequestError(.badConfig, $0.message)) } ?? .success(.object([]))) }
+        }
+    }
+
+    private func subscribe(_ client: Client, to subscription: Subscription, answer: @escaping Server.Answer) {
+        let id = client.id
+        if subscription.acknowledges { client.isKnownToEngine = true }
+        ask(answer) { engine in
+            try engine.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
+            engine.endMoment()
+            return (seq: engine.seq, buttons: engine.status())
+        } then: { [self] snapshot in
+            let since = subscription.instance == instance ? subscription.since : nil
+            let past = since.map(server.history.since)
+            let reply = JSON([
+                "protocol": Daemon.protocolVersion, "instance": instance, "seq": snapshot.seq, "missed": past?.missed,
+                "buttons": snapshot.buttons.map(\.stateJSON),
+            ])
+            answer(.success(reply))
+            client.subscription = subscription
+            for entry in past?.entries ?? [] where subscription.wants(entry.event) {
+                client.queue((entry.json + JSON(["resent": true])).line)
+            }
+            server.flush()
+        }
+    }
+
+    private func status(answer: @escaping Server.Answer) {
+        ask(answer) { engine in
+            engine.endMoment()
+            return (seq: engine.seq, devices: engine.devices.map(\.json), buttons: engine.status())
+        } then: { [self] snapshot in
+            let reply = JSON([
+                "version": version, "instance": instance, "seq": snapshot.seq, "devices": snapshot.devices,
+                "buttons": snapshot.buttons,
+                "recent": server.history.entries.suffix(Daemon.recentEventCount).map(\.json),
+            ])
+            answer(.success(reply))
+        }
+    }
+
+    /// Answers once the change, and what it saved, are in place.
+    private func change(_ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void) {
+        ask(answer, change) { self.stateFile.whenWritten(on: self.queue) { answer(.success(.object([]))) } }
+    }
+
+    /// Puts a question to the engine, and goes on here after the events that it caused. A refusal is answered.
+    private func ask<Value: Sendable>(
+        _ answer: @escaping Server.Answer, _ question: @escaping @Sendable (Engine) throws -> Value,
+        then goOn: @escaping @Sendable (Value) -> Void
+    ) {
+        lane.send { lane in
+            do {
+                let value = try question(lane.engine)
+                lane.afterEffects { goOn(value) }
+            } catch {
+                let refusal = (error as? Refusal).map(RequestError.init) ?? RequestError(.badRequest, "\(error)")
+                lane.afterEffects { answer(.failure(refusal)) }
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+import Dispatch
+import Glibc
+import GuardCore
+
+/// Puts the parts together, and carries out the engine's effects on the service queue.
+final class Daemon: @unchecked Sendable {
+    struct Options {
+        var config: ConfigSource
+        var socket: String
+        var stateFolder: String
+        var recordings: [String]
+        var printsTable: Bool
+        var exitsAtEnd: Bool
+    }
+
+    /// Tells this run's `seq` numbers from another's.
+    let instance: String = padded(UInt64.random(in: 0 ... .max), to: 16, radix: 16)
+    let queue: DispatchQueue = DispatchQueue(label: "service")
+    let lane: InputLane
+    let server: Server
+    let runner: CommandRunner
+    let stateFile: StateFile
+    private(set) var loaded: LoadedConfiguration
+
+    private let options: Options
+    private let signals: Signals
+    private let systemd: Systemd
+    private let listener: Listener
+    private let watcher: Watcher
+    /// Where configurations are read and devices opened.
+    private let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
+    private let devices: DeviceManager?
+    private let table: (format: EventTable, output: Log)?
+    private let stopped: DispatchSemaphore = DispatchSemaphore(value: 0)
+    private var watchdog: Alarm?
+    private var isStopping: Bool = false
+    private var hasHangUpWaiting: Bool = false
+    private var failure: Failure?
+
+    init(_ options: Options) throws(Failure) {
+        self.options = options
+        signals = try Signals()
+        loaded = try options.config.load()
+        let recordings = try Recordings.open(options.recordings)
+        listener = try Listener(path: options.socket)
+        systemd = Systemd()
+        stateFile = StateFile(folder: options.stateFolder)
+        watcher = try Watcher(queue: queue)
+        server = Server(listener: listener, watcher: watcher)
+
+        let engine = Engine(loaded.configuration, mode: .live, saved: stateFile.loaded, now: Clock.now)
+        let lane = try InputLane(engine: engine, outbox: Outbox(queue: queue))
+        self.lane = lane
+        runner = CommandRunner(watcher: watcher, instance: instance) { job, exit, timedOut in
+            lane.send { $0.engine.commandEnded(job, exit: exit, timedOut: timedOut) }
+        }
+        devices = recordings.isEmpty ? try DeviceManager(queue: setupQueue, lane: lane) : nil
+        if !recordings.isEmpty { lane.playback = try Playback(recordings, start: Clock.now) }
+        let format = EventTable(names: loaded.configuration.actionLabels, clock: .wall, usesColour: Output().usesColour)
+        table = options.printsTable ? (format, Log(to: STDOUT_FILENO)) : nil
+    }
+
+    /// Returns once the daemon has stopped.
+    func run() throws(Failure) {
+        defer {
+            listener.removeFile()
+            table?.output.flush()
+            Log.standard.flush()
+        }
+        connectParts()
+        report(loaded)
+        let configuration = loaded.configuration
+        lane.playback?.attach(to: lane.engine, as: configuration)
+        table.map { $0.output.write($0.format.header) }
+        try queue.sync { Result { () throws(Failure) in try watchSignals() } }.get()
+        lane.start()
+        try setupQueue.sync { Result { () throws(Failure) in try devices?.start(with: configuration) } }.get()
+        lane.send { $0.afterEffects { self.becomeReady() } }
+        // dispatchMain would unblock the signals on this thread.
+        stopped.wait()
+        if let failure { throw failure }
+    }
+
+    /// Calls `done` on the service queue. A configuration with errors changes nothing.
+    func reload(_ done: @escaping @Sendable (Failure?) -> Void) {
+        setupQueue.async { [self] in
+            let result = Result { () throws(Failure) in try options.config.load() }
+            if case .success(let new) = result {
+                lane.send { $0.reconfigure(new.configuration) }
+                devices?.apply(new.configuration)
+            }
+            lane.send { lane in
+                lane.engine.endMoment()
+                lane.engine.publish(.reload(succeeded: (try? result.get()) != nil))
+                lane.afterEffects { done(self.finishReload(result)) }
+            }
+        }
+    }
+
+    private func finishReload(_ result: Result<LoadedConfiguration, Failure>) -> Failure? {
+        switch result {
+        case .success(let new):
+            loaded = new
+            report(new)
+            return nil
+        case .failure(let failure):
+            for line in failure.message.split(separator: "\n") { Log.warning(String(line)) }
+            Log.warning("the reload failed; the configuration stays as it was")
+            return failure
+        }
+    }
+
+    private func report(_ loaded: LoadedConfiguration) {
+        for warning in loaded.warnings { Log.warning(warning.description) }
+        Log.info("loaded \(counted(loaded.configuration.buttons.count, "button")) from \(loaded.source)")
+    }
+
+    private func connectParts() {
+        lane.outbox.deliver = { self.carryOut($0) }
+        lane.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
+        lane.onPlaybackEnded = { failure in self.lane.afterEffects { self.playbackEnded(failure) } }
+        server.onRequest = handle
+        server.onLeave = { [lane] client in
+            if client.isKnownToEngine { lane.send { $0.engine.clientLeft(client.id) } }
+        }
+    }
+
+    private func becomeReady() {
+        guard !isStopping else { return }
+        do { try server.start() } catch { return stop(because: error) }
+        // The answer passes through both lanes, so either one hanging starves the watchdog.
+        watchdog = systemd.watchdogPeriod.map { period in
+            Alarm(after: period, repeats: true, on: queue) { [self] in
+                lane.send { $0.afterEffects { self.systemd.notify("WATCHDOG=1") } }
+            }
+        }
+        // Dispatch makes its timer descriptor on first use, which must not be when none are left.
+        queue.asyncAfter(deadline: .now() + .milliseconds(1)) {}
+        Log.info("ready on \(listener.path)")
+        systemd.notify("READY=1")
+    }
+
+    private func carryOut(_ effects: [Effect]) {
+        let wallOffset = Clock.wallOffset
+        for effect in effects {
+            switch effect {
+            case .publish(let event):
+                let entry = History.Entry(event: event, wallOffset: wallOffset)
+                server.publish(entry)
+                if let table, let row = table.format.row(entry.json) { table.output.write(row) }
+            case .start(let job):
+                server.flush()
+                runner.start(job)
+            case .stop(let job): runner.stop(job)
+            case .save(let state): stateFile.save(state)
+            }
+        }
+        server.flush()
+    }
+
+    private func watchSignals() throws(Failure) {
+        try watcher.add(signals.descriptor) { [self] _ in
+            while let signal = signals.next() {
+                switch signal {
+                case SIGCHLD: runner.reap()
+                case SIGHUP: reloadOnSignal()
+                default: stop(because: nil)
+                }
+            }
+        }
+    }
+
+    /// However many signals come during a reload, one more reload answers them all.
+    private func reloadOnSignal() {
+        guard !hasHangUpWaiting, !isStopping else { return }
+        hasHangUpWaiting = true
+        setupQueue.async { [self] in
+            queue.sync { hasHangUpWaiting = false }
+            reload { _ in }
+        }
+    }
+
+    private func playbackEnded(_ failure: Failure?) {
+        if failure != nil { return stop(because: failure) }
+        Log.info("the recording has ended")
+        if options.exitsAtEnd { stop(because: nil) }
+    }
+
+    /// Running work is cancelled. Commands that the shutdown itself starts get a moment to finish.
+    private func stop(because failure: Failure?) {
+        guard !isStopping else { return }
+        (isStopping, self.failure) = (true, failure)
+        systemd.notify("STOPPING=1")
+        server.stop()
+        lane.send { lane in
+            lane.shutDown()
+            lane.afterEffects { [self] in
+                runner.whenIdle(atMost: CommandRunner.grace) { [self] in
+                    runner.stopAll()
+                    runner.whenIdle(atMost: .seconds(3)) { self.finishStopping() }
+                }
+            }
+        }
+    }
+
+    private func finishStopping() {
+        lane.send { $0.afterEffects { self.stateFile.whenWritten(on: self.queue) { self.stopped.signal() } } }
+    }
+}

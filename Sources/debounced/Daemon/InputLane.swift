@@ -1,0 +1,190 @@
+import CEvdev
+import Dispatch
+import Glibc
+import GuardCore
+
+/// Owns the engine, and waits for devices, deadlines and tasks. Nothing here waits for a disk, a client or a child.
+///
+/// Other queues may call only `start`, `send` and `sendAndWait`.
+final class InputLane: @unchecked Sendable {
+    typealias Task = @Sendable (InputLane) -> Void
+
+    let engine: Engine
+    private(set) var devices: [LiveDevice] = []
+    /// Stands in for the devices under `run --input`.
+    var playback: Playback?
+    var onDeviceGone: (LiveDevice) -> Void = { _ in }
+    var onPlaybackEnded: (Failure?) -> Void = { _ in }
+
+    let outbox: Outbox
+    private let epoll: Epoll
+    private let timer: Descriptor
+    private let doorbell: Descriptor
+    private let tasks: Locked<[Task]> = Locked([])
+    private var timerSetting: Moment?
+    private var suspend: SuspendDetector = SuspendDetector()
+    private var hasTasks: Bool = false
+    private var playbackFailure: Failure?
+    private var hasPlaybackEnded: Bool = false
+    private var hasShutDown: Bool = false
+
+    init(engine: Engine, outbox: Outbox) throws(Failure) {
+        self.engine = engine
+        self.outbox = outbox
+        epoll = try Epoll()
+        timer = try Descriptor(to: "create a timer") {
+            timerfd_create(CLOCK_MONOTONIC, Int32(TFD_CLOEXEC | TFD_NONBLOCK))
+        }
+        doorbell = try Descriptor(to: "create an eventfd") { eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)) }
+        for descriptor in [timer, doorbell] { try epoll.add(descriptor, token: UInt64(descriptor.raw)) }
+    }
+
+    func start() {
+        // A blocking wait on a queue of its own halves the delay of a Dispatch source.
+        DispatchQueue(label: "input").async {
+            while true { self.turn() }
+        }
+    }
+
+    func send(_ task: @escaping Task) {
+        tasks.with { $0.append(task) }
+        eventfd_write(doorbell.raw, 1)
+    }
+
+    func sendAndWait(_ task: @escaping Task) {
+        let done = DispatchSemaphore(value: 0)
+        send {
+            task($0)
+            done.signal()
+        }
+        done.wait()
+    }
+
+    /// Runs `work` on the service queue, after every effect so far.
+    func afterEffects(_ work: @escaping @Sendable () -> Void) {
+        engine.endMoment()
+        passOnEffects()
+        outbox.post(work)
+    }
+
+    func reconfigure(_ configuration: Configuration) {
+        guard !hasShutDown else { return }
+        engine.reconfigure(configuration)
+        playback?.attach(to: engine, as: configuration)
+    }
+
+    /// Ends every press and all work. Tasks are still served, so that commands can be seen to end.
+    func shutDown() {
+        hasShutDown = true
+        playback = nil
+        engine.shutDown()
+        devices.forEach(remove)
+    }
+
+    func add(_ device: LiveDevice) {
+        guard !hasShutDown else { return }
+        do { try epoll.add(device.evdev.descriptor, token: device.token) } catch { return Log.warning(error.message) }
+        devices.append(device)
+        device.attached = engine.attach(device.description, entry: device.entry, state: device.evdev.state())
+        device.evdev.muteMotion(except: 0)
+    }
+
+    func remove(_ device: LiveDevice) {
+        guard let attached = device.attached.take() else { return }
+        engine.detach(attached)
+        epoll.remove(device.evdev.descriptor)
+        devices.removeAll { $0 === device }
+    }
+
+    private func turn() {
+        let hasBacklog = devices.contains { $0.isReadable || $0.frames.firstTime != nil }
+        noteReady(waiting: hasBacklog ? 0 : -1)
+        let now = Clock.now
+        // Whatever was stamped before that reading must be seen, if another frame or a deadline could overtake it.
+        if devices.count > 1 || engine.nextDeadline.map({ $0 <= now }) == true { noteReady(waiting: 0) }
+        if suspend.hasHappened(by: now) { engine.machineWasSuspended() }
+        for device in devices { device.readFrames() }
+        let reached = mergeFrames(upTo: now)
+        play(upTo: reached)
+        engine.advance(to: reached)
+        for device in devices where device.hasGone && device.frames.firstTime == nil {
+            remove(device)
+            onDeviceGone(device)
+        }
+        if hasTasks { runTasks() }
+        engine.endMoment()
+        passOnEffects()
+        setTimer()
+    }
+
+    private func noteReady(waiting milliseconds: Int32) {
+        for index in 0..<epoll.wait(milliseconds: milliseconds) {
+            let token = epoll[index].token
+            if token == doorbell.raw { hasTasks = true }
+            for device in devices where device.token == token { device.isReadable = true }
+        }
+    }
+
+    /// Returns the time up to which every frame has been taken.
+    private func mergeFrames(upTo now: Moment) -> Moment {
+        while true {
+            var first: (device: LiveDevice, time: Moment)?
+            for device in devices {
+                guard let time = device.frames.firstTime else {
+                    // It has more than its queue held, and that may be older than what the others have.
+                    if device.isReadable { return engine.now }
+                    continue
+                }
+                if time < first?.time ?? Moment(microseconds: .max) { first = (device, time) }
+            }
+            guard let (device, time) = first, let attached = device.attached else { return now }
+            // A frame that came after the clock was read waits a turn, unless its stamp cannot be true.
+            if time > now && time <= Clock.now { return now }
+            device.frames.takeFirst(notAfter: now) { engine.receive($0, from: attached) }
+        }
+    }
+
+    private func play(upTo now: Moment) {
+        guard let playback, !hasPlaybackEnded else { return }
+        while let time = playback.nextTime, time <= now {
+            do { try playback.step(engine) } catch { playbackFailure = error }
+            passOnEffects()
+        }
+        guard playback.nextTime == nil else { return }
+        hasPlaybackEnded = true
+        onPlaybackEnded(playbackFailure)
+    }
+
+    private func runTasks() {
+        hasTasks = false
+        var count: eventfd_t = 0
+        eventfd_read(doorbell.raw, &count)
+        let waiting = tasks.with { tasks in
+            defer { tasks = [] }
+            return tasks
+        }
+        for task in waiting { task(self) }
+    }
+
+    private func passOnEffects() {
+        guard !engine.effects.isEmpty else { return }
+        engine.isCongested = outbox.isCongested
+        outbox.post(engine.takeEffects())
+        // Nothing else might wake the lane to see that there is room again.
+        if engine.isCongested { outbox.post { self.send { $0.engine.isCongested = $0.outbox.isCongested } } }
+    }
+
+    /// Setting the timer also clears it, so it is never read.
+    private func setTimer() {
+        var next = engine.nextDeadline
+        if let frame = playback?.nextTime { next = min(frame, next ?? frame) }
+        guard next != timerSetting else { return }
+        timerSetting = next
+        var setting = itimerspec()
+        if let microseconds = next.map({ max($0.microseconds, 1) }) {
+            setting.it_value.tv_sec = .init(clamping: microseconds / 1_000_000)
+            setting.it_value.tv_nsec = .init(microseconds % 1_000_000 * 1000)
+        }
+        timerfd_settime(timer.raw, Int32(TFD_TIMER_ABSTIME), &setting, nil)
+    }
+}

@@ -1,0 +1,34 @@
+import Dispatch
+import GuardCore
+
+/// The bounded way from the input lane to the service queue.
+final class Outbox: @unchecked Sendable {
+    /// From here on, gestures are rejected as busy.
+    private static let congestion: Int = 16384
+    /// From here on even rejections have no room, and the input lane waits.
+    private static let capacity: Int = 65536
+
+    private let queue: DispatchQueue
+    private let waiting: Locked<Int> = Locked(0)
+    /// Set once, before the lane starts.
+    var deliver: ([Effect]) -> Void = { _ in }
+
+    init(queue: DispatchQueue) { self.queue = queue }
+
+    /// Whether the service queue has fallen behind.
+    var isCongested: Bool { waiting.with { $0 >= Outbox.congestion } }
+
+    func post(_ effects: [Effect]) {
+        let earlier = waiting.with { waiting in
+            defer { waiting += effects.count }
+            return waiting
+        }
+        queue.async {
+            self.deliver(effects)
+            self.waiting.with { $0 -= effects.count }
+        }
+        if earlier >= Outbox.capacity { queue.sync {} }
+    }
+
+    func post(_ work: @escaping @Sendable () -> Void) { queue.async(execute: work) }
+}

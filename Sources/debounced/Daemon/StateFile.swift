@@ -1,0 +1,97 @@
+import Dispatch
+import Glibc
+import GuardCore
+
+/// Keeps what must outlive the daemon. Writes happen on a queue of their own, and only the newest is made.
+final class StateFile: Sendable {
+    static let version: UInt64 = 1
+
+    let loaded: SavedState
+    private let folder: String
+    private let path: String
+    private let queue: DispatchQueue = DispatchQueue(label: "state")
+    private let unwritten: Locked<SavedState?> = Locked(nil)
+    private let writes: DispatchGroup = DispatchGroup()
+    private let lastFailure: Locked<Failure?> = Locked(nil)
+
+    /// A file that is damaged, or from a later version, is left as it is, and a second one is used beside it.
+    init(folder: String) {
+        self.folder = folder
+        let usual = folder + "/state.json"
+        let spare = folder + "/state.spare.json"
+        do {
+            if let state = try StateFile.read(usual) {
+                (loaded, path) = (state, usual)
+            } else {
+                // Someone has removed the file that could not be read.
+                rename(spare, usual)
+                (loaded, path) = (try StateFile.read(usual) ?? SavedState(), usual)
+            }
+        } catch {
+            Log.warning("\(error.message); it is kept as it is, and \(spare) is used instead")
+            (loaded, path) = ((try? StateFile.read(spare)) ?? SavedState(), spare)
+        }
+    }
+
+    /// Waits briefly, so that a `once` is on disk before its command starts, unless the disk is behind already.
+    func save(_ state: SavedState) {
+        let isBehind = writes.wait(timeout: .now()) == .timedOut
+        let isQueued = unwritten.with { unwritten in
+            defer { unwritten = state }
+            return unwritten != nil
+        }
+        if !isQueued { queue.async(group: writes) { self.write() } }
+        if !isBehind { _ = writes.wait(timeout: .now() + .milliseconds(100)) }
+    }
+
+    /// Runs `work` on `target` once everything saved so far is on disk, or has failed to get there.
+    func whenWritten(on target: DispatchQueue, _ work: @escaping @Sendable () -> Void) {
+        queue.async { target.async(execute: work) }
+    }
+
+    private func write() {
+        guard let state = unwritten.with({ $0.take() }) else { return }
+        var failure: Failure?
+        do {
+            try Files.makeFolder(folder)
+            try Files.replace(path, with: StateFile.encode(state).line)
+        } catch {
+            failure = error
+        }
+        lastFailure.with { last in
+            if let failure, failure != last { Log.warning("\(failure.message); the state will not survive a restart") }
+            last = failure
+        }
+    }
+
+    static func encode(_ state: SavedState) -> JSON {
+        JSON(["version": version, "enabled": JSON(state.enabled), "uses": JSON(state.uses.mapValues { JSON($0) })])
+    }
+
+    /// Nil if there is no such file.
+    private static func read(_ path: String) throws(Failure) -> SavedState? {
+        let bytes: [UInt8]
+        do { bytes = try Files.read(path, limit: 16 << 20) } catch  where error.code == ENOENT || error.code == ENOTDIR
+        { return nil }
+        let json = try? JSONParser.parse(bytes[...])
+        if let found = json?["version"]?.count, found > version {
+            throw Failure("the state file \(path) has format \(found), from a newer version of debounced")
+        }
+        guard let json, let state = decode(json) else { throw Failure("the state file \(path) is damaged") }
+        return state
+    }
+
+    static func decode(_ json: JSON) -> SavedState? {
+        func entries<Value>(_ json: JSON?, _ convert: (JSON) -> Value?) -> [String: Value]? {
+            guard let fields = json?.fields else { return nil }
+            let converted = fields.compactMap { field in convert(field.value).map { (field.name, $0) } }
+            return converted.count == fields.count ? Dictionary(converted) { first, _ in first } : nil
+        }
+        guard json["version"]?.count == version, let enabled = entries(json["enabled"], \.bool),
+            let uses = entries(json["uses"], { entries($0) { $0.count.flatMap { Int(exactly: $0) } } })
+        else { return nil }
+        var state = SavedState()
+        (state.enabled, state.uses) = (enabled, uses)
+        return state
+    }
+}

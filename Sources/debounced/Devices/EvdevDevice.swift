@@ -1,0 +1,113 @@
+import CEvdev
+import Glibc
+import GuardCore
+
+/// An open event node. One queue uses it at a time.
+final class EvdevDevice: @unchecked Sendable {
+    let path: String
+    let descriptor: Descriptor
+    let handle: OpaquePointer
+
+    init(path: String) throws(Failure) {
+        self.path = path
+        descriptor = try EvdevDevice.open(path)
+        var handle: OpaquePointer?
+        let result = libevdev_new_from_fd(descriptor.raw, &handle)
+        guard result == 0, let handle else { throw Failure(cannot: "read \(path)", code: -result) }
+        self.handle = handle
+        let clockResult = libevdev_set_clock_id(handle, CLOCK_MONOTONIC)
+        guard clockResult == 0 else { throw Failure(cannot: "set the clock of \(path)", code: -clockResult) }
+    }
+
+    deinit { libevdev_free(handle) }
+
+    private static func open(_ path: String) throws(Failure) -> Descriptor {
+        // Only LEDs need it to be writable.
+        if let writable = try? Descriptor(opening: path, flags: O_RDWR | O_NONBLOCK) { return writable }
+        do {
+            return try Descriptor(opening: path, flags: O_RDONLY | O_NONBLOCK)
+        } catch  where error.code == EACCES || error.code == EPERM {
+            let user = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? "USER"
+            throw Failure(
+                "\(error.message); join the input group (sudo usermod -aG input \(user)) and log in again, or use sudo")
+        }
+    }
+
+    func describe() -> DeviceDescription {
+        var device = DeviceDescription()
+        device.name = libevdev_get_name(handle).map { String(cString: $0) } ?? ""
+        device.phys = libevdev_get_phys(handle).map { String(cString: $0) } ?? ""
+        device.uniq = libevdev_get_uniq(handle).map { String(cString: $0) } ?? ""
+        device.paths = [path]
+        device.bus = UInt16(truncatingIfNeeded: libevdev_get_id_bustype(handle))
+        device.vendor = UInt16(truncatingIfNeeded: libevdev_get_id_vendor(handle))
+        device.product = UInt16(truncatingIfNeeded: libevdev_get_id_product(handle))
+        device.version = UInt16(truncatingIfNeeded: libevdev_get_id_version(handle))
+        device.properties = Set((0...UInt16(INPUT_PROP_MAX)).filter { libevdev_has_property(handle, UInt32($0)) == 1 })
+        for type in 1...UInt16(EV_MAX) where libevdev_has_event_type(handle, UInt32(type)) == 1 {
+            device.codes[type] = Set(codes(of: type))
+        }
+        for code in codes(of: EventType.absolute) {
+            guard let info = libevdev_get_abs_info(handle, UInt32(code))?.pointee else { continue }
+            device.axes[code] = Axis(
+                minimum: info.minimum, maximum: info.maximum, flat: info.flat, resolution: info.resolution)
+        }
+        return device
+    }
+
+    /// The events that would bring a device at rest into the state that libevdev has seen this one reach.
+    func state() -> [InputEvent] {
+        var events: [InputEvent] = []
+        let slots = libevdev_get_num_slots(handle)
+        let slotCodes = slots > 0 ? codes(of: EventType.absolute).filter(AxisCode.perContact.contains) : []
+        for slot in 0..<max(slots, 0) {
+            events.append(InputEvent(EventType.absolute, AxisCode.slot, slot))
+            events += slotCodes.map {
+                InputEvent(EventType.absolute, $0, libevdev_get_slot_value(handle, UInt32(slot), UInt32($0)))
+            }
+        }
+        if slots > 0 { events.append(InputEvent(EventType.absolute, AxisCode.slot, libevdev_get_current_slot(handle))) }
+        for type in [EventType.absolute, EventType.key, EventType.toggle] {
+            for code in codes(of: type) where type != EventType.absolute || code < AxisCode.slot {
+                let value = libevdev_get_event_value(handle, UInt32(type), UInt32(code))
+                if type == EventType.absolute || value != 0 {
+                    // libevdev remembers an autorepeat as 2.
+                    events.append(InputEvent(type, code, type == EventType.absolute ? value : 1))
+                }
+            }
+        }
+        return events
+    }
+
+    /// Adds what is waiting to `frames`. False once the device has gone.
+    func read(into frames: inout FrameQueue) -> Bool {
+        var raw = input_event()
+        // A device that never pauses must not starve the others.
+        while !frames.isFull {
+            let status = libevdev_next_event(handle, LIBEVDEV_READ_FLAG_NORMAL.rawValue, &raw)
+            if status < 0 { return status == -EAGAIN || status == -EINTR }
+            let time = Moment(microseconds: evdev_microseconds(&raw))
+            if status == LIBEVDEV_READ_STATUS_SYNC.rawValue {
+                while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) == status {}
+                frames.replaceOpenFrame(with: state())
+                frames.closeFrame(at: time, kind: .resync)
+            } else if raw.type == EventType.sync && raw.code == SyncCode.report {
+                frames.closeFrame(at: time, kind: Frame.Kind(reportValue: raw.value))
+            } else {
+                frames.add(InputEvent(raw.type, raw.code, raw.value))
+            }
+        }
+        return true
+    }
+
+    /// Spares the daemon a wake-up for each movement of a mouse. Bit N of `relative` keeps that code.
+    func muteMotion(except relative: UInt) {
+        evdev_set_mask(descriptor.raw, UInt32(EventType.relative), relative)
+        evdev_set_mask(descriptor.raw, UInt32(EventType.misc), 0)
+    }
+
+    private func codes(of type: UInt16) -> [UInt16] {
+        guard let last = UInt16(exactly: libevdev_event_type_get_max(UInt32(type))) else { return [] }
+        return (0...last).filter { libevdev_has_event_code(handle, UInt32(type), UInt32($0)) == 1 }
+    }
+}

@@ -1,0 +1,42 @@
+import GuardCore
+
+/// Writes configuration for people to paste.
+enum Stanza {
+    /// The fewest conditions, steadiest first, that match `device` and none of the `others`.
+    static func conditions(singlingOut device: DeviceDescription, among others: [DeviceDescription]) -> [String] {
+        var conditions = DeviceEntry.Conditions()
+        conditions.name = literal(device.name)
+        var settings = ["name: \(quote(literal(device.name)))"]
+        var rivals = others.filter { $0.paths.first != device.paths.first && conditions.hold(for: $0) }
+        func narrow(_ setting: String, _ change: (inout DeviceEntry.Conditions) -> Void) {
+            var narrower = conditions
+            change(&narrower)
+            let left = rivals.filter(narrower.hold)
+            guard left.count < rivals.count else { return }
+            (conditions, rivals) = (narrower, left)
+            settings.append(setting)
+        }
+        if let kind = device.kind { narrow("kind: \(kind)") { $0.kind = kind } }
+        narrow("id: \(quote(device.id))") { ($0.vendor, $0.product) = (device.vendor, device.product) }
+        if !device.uniq.isEmpty { narrow("uniq: \(quote(literal(device.uniq)))") { $0.uniq = literal(device.uniq) } }
+        if !device.phys.isEmpty { narrow("phys: \(quote(literal(device.phys)))") { $0.phys = literal(device.phys) } }
+        // The node comes last, because its number changes from boot to boot.
+        for path in device.paths.reversed() { narrow("path: \(quote(literal(path)))") { $0.path = literal(path) } }
+        return settings
+    }
+
+    static func mapping(_ settings: [String]) -> String { "{\(settings.joined(separator: ", "))}" }
+
+    /// JSON's strings are YAML's double-quoted ones.
+    static func quote(_ text: String) -> String { JSON.string(text).text }
+
+    /// A glob that matches this text alone.
+    private static func literal(_ text: String) -> String {
+        text.unicodeScalars.map { "*?[\\".unicodeScalars.contains($0) ? "\\\($0)" : String($0) }.joined()
+    }
+}
+
+extension DeviceDescription {
+    var id: String { "\(padded(vendor, to: 4, radix: 16)):\(padded(product, to: 4, radix: 16))" }
+    var kindName: String { kind?.rawValue ?? "other" }
+}

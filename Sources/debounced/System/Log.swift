@@ -1,0 +1,58 @@
+import Dispatch
+import Glibc
+
+/// Writes lines on a queue of its own, and drops them if the reader stalls.
+final class Log: Sendable {
+    private struct Backlog {
+        var bytes: [UInt8] = []
+        var droppedLines: Int = 0
+        var isBeingWritten: Bool = false
+    }
+
+    static let standard: Log = Log(to: STDERR_FILENO)
+    private static let backlogLimit: Int = 256 * 1024
+    private static let goesToJournal: Bool = environmentValue("JOURNAL_STREAM") != nil && isatty(STDERR_FILENO) == 0
+
+    private let descriptor: Int32
+    private let queue: DispatchQueue = DispatchQueue(label: "log")
+    private let backlog: Locked<Backlog> = Locked(Backlog())
+
+    init(to descriptor: Int32) { self.descriptor = descriptor }
+
+    // The prefix also keeps a command's output from choosing its own priority.
+    static func info(_ text: String) { standard.write((goesToJournal ? "<6>" : "") + text.printable) }
+    static func warning(_ text: String) { standard.write((goesToJournal ? "<4>" : "") + text.printable) }
+
+    func write(_ line: String) {
+        let needsWriter = backlog.with { backlog in
+            if backlog.bytes.count > Log.backlogLimit {
+                backlog.droppedLines += 1
+            } else {
+                backlog.bytes += line.utf8
+                backlog.bytes.append(UInt8(ascii: "\n"))
+            }
+            defer { backlog.isBeingWritten = true }
+            return !backlog.isBeingWritten
+        }
+        if needsWriter { queue.async { self.writeBacklog() } }
+    }
+
+    /// Gives up after a second, so that a stalled reader cannot keep the daemon from exiting.
+    func flush() {
+        let written = DispatchSemaphore(value: 0)
+        queue.async { written.signal() }
+        _ = written.wait(timeout: .now() + 1)
+    }
+
+    private func writeBacklog() {
+        while true {
+            var taken = backlog.with { backlog in
+                defer { backlog = Backlog(isBeingWritten: !backlog.bytes.isEmpty) }
+                return backlog
+            }
+            if taken.bytes.isEmpty { return }
+            if taken.droppedLines > 0 { taken.bytes += "the log fell behind: \(taken.droppedLines) lines lost\n".utf8 }
+            try? Descriptor.writeAll(taken.bytes, to: descriptor, named: "the log")
+        }
+    }
+}

@@ -1,0 +1,42 @@
+import Glibc
+
+/// Buffered output of a subcommand. Unlike `print`, it reports a full disk.
+final class Output {
+    let usesColour: Bool
+    private let descriptor: Int32
+    private let name: String
+    private let file: Descriptor?
+    private var buffer: [UInt8] = []
+
+    init() {
+        (descriptor, name, file) = (STDOUT_FILENO, "the output", nil)
+        usesColour =
+            isatty(descriptor) == 1 && environmentValue("NO_COLOR") ?? "" == "" && environmentValue("TERM") != "dumb"
+    }
+
+    init(creating path: String) throws(Failure) {
+        let file = try Descriptor(opening: path, flags: O_WRONLY | O_CREAT | O_TRUNC)
+        (descriptor, name, self.file, usesColour) = (file.raw, path, file, false)
+    }
+
+    func line(_ text: String = "") throws(Failure) { try bytes(Array(text.utf8) + [UInt8(ascii: "\n")]) }
+
+    func lines(_ texts: [String]) throws(Failure) {
+        for text in texts { try line(text) }
+    }
+
+    func bytes(_ bytes: [UInt8]) throws(Failure) {
+        buffer += bytes
+        if buffer.count >= 32768 { try flush() }
+    }
+
+    func flush() throws(Failure) {
+        defer { buffer.removeAll(keepingCapacity: true) }
+        try Descriptor.writeAll(buffer, to: descriptor, named: name)
+    }
+
+    /// Writes to standard error, at once.
+    static func remark(_ text: String) {
+        try? Descriptor.writeAll(Array((text + "\n").utf8), to: STDERR_FILENO, named: "a message")
+    }
+}

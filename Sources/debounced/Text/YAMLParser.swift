@@ -1,0 +1,118 @@
+import CYaml
+
+/// A position in a file, counted from 1.
+struct Place: Hashable, Comparable, CustomStringConvertible {
+    let file: String
+    let line: Int
+    let column: Int
+
+    var description: String { "\(file):\(line):\(column)" }
+
+    static func < (left: Place, right: Place) -> Bool {
+        (left.file, left.line, left.column) < (right.file, right.line, right.column)
+    }
+}
+
+/// libyaml's stream of events.
+final class YAMLParser {
+    struct Event {
+        enum Kind: Equatable {
+            /// Only a plain scalar, one without quotes, can mean null.
+            case scalar(String, isPlain: Bool)
+            case alias(String)
+            case sequenceStart, mappingStart, collectionEnd, documentStart, streamEnd
+        }
+
+        let kind: Kind
+        let place: Place
+        var anchor: String?
+        var tag: String?
+    }
+
+    struct Fault: Error {
+        let place: Place
+        let problem: String
+        /// Set in place of a line and column where the bytes are no text.
+        var byteOffset: Int?
+    }
+
+    private let parser: UnsafeMutablePointer<yaml_parser_t> = .allocate(capacity: 1)
+    private let file: String
+    private let firstLine: Int
+    private let supply: () -> [UInt8]?
+    private var supplied: ArraySlice<UInt8> = []
+
+    /// `supply` gives the next bytes, and nil at the end.
+    init(file: String, firstLine: Int = 1, supply: @escaping () -> [UInt8]?) {
+        (self.file, self.firstLine, self.supply) = (file, firstLine, supply)
+        yaml_parser_initialize(parser)
+        let read:
+            @convention(c) (UnsafeMutableRawPointer?, UnsafeMutablePointer<UInt8>?, Int, UnsafeMutablePointer<Int>?) ->
+                Int32 = {
+                    owner, buffer, size, count in
+                    guard let owner else { return 0 }
+                    let parser = Unmanaged<YAMLParser>.fromOpaque(owner).takeUnretainedValue()
+                    count?.pointee = parser.fill(UnsafeMutableBufferPointer(start: buffer, count: size))
+                    return 1
+                }
+        yaml_parser_set_input(parser, read, Unmanaged.passUnretained(self).toOpaque())
+    }
+
+    deinit {
+        yaml_parser_delete(parser)
+        parser.deallocate()
+    }
+
+    func next() throws(Fault) -> Event {
+        var event = yaml_event_t()
+        guard yaml_parser_parse(parser, &event) == 1 else { throw fault }
+        defer { yaml_event_delete(&event) }
+        let place = place(of: event.start_mark)
+        switch event.type {
+        case YAML_SCALAR_EVENT:
+            let scalar = event.data.scalar
+            let value = String(decoding: UnsafeBufferPointer(start: scalar.value, count: scalar.length), as: UTF8.self)
+            let kind = Event.Kind.scalar(value, isPlain: scalar.style == YAML_PLAIN_SCALAR_STYLE && scalar.tag == nil)
+            return Event(kind: kind, place: place, anchor: text(scalar.anchor), tag: text(scalar.tag))
+        case YAML_SEQUENCE_START_EVENT:
+            let start = event.data.sequence_start
+            return Event(kind: .sequenceStart, place: place, anchor: text(start.anchor), tag: text(start.tag))
+        case YAML_MAPPING_START_EVENT:
+            let start = event.data.mapping_start
+            return Event(kind: .mappingStart, place: place, anchor: text(start.anchor), tag: text(start.tag))
+        case YAML_ALIAS_EVENT: return Event(kind: .alias(text(event.data.alias.anchor) ?? ""), place: place)
+        case YAML_SEQUENCE_END_EVENT, YAML_MAPPING_END_EVENT: return Event(kind: .collectionEnd, place: place)
+        case YAML_DOCUMENT_START_EVENT: return Event(kind: .documentStart, place: place)
+        case YAML_STREAM_START_EVENT, YAML_DOCUMENT_END_EVENT: return try next()
+        default: return Event(kind: .streamEnd, place: place)
+        }
+    }
+
+    private func fill(_ buffer: UnsafeMutableBufferPointer<UInt8>) -> Int {
+        while supplied.isEmpty {
+            guard let bytes = supply() else { return 0 }
+            supplied = bytes[...]
+        }
+        let count = buffer.initialize(fromContentsOf: supplied.prefix(buffer.count))
+        supplied.removeFirst(count)
+        return count
+    }
+
+    private var fault: Fault {
+        let state = parser.pointee
+        var problem = state.problem.map { String(cString: $0) } ?? "out of memory"
+        if state.error == YAML_READER_ERROR {
+            return Fault(place: place(of: state.mark), problem: problem, byteOffset: state.problem_offset)
+        }
+        if let context = state.context {
+            problem += " (\(String(cString: context)) from line \(place(of: state.context_mark).line))"
+        }
+        return Fault(place: place(of: state.problem_mark), problem: problem)
+    }
+
+    private func place(of mark: yaml_mark_t) -> Place {
+        Place(file: file, line: mark.line + firstLine, column: mark.column + 1)
+    }
+
+    private func text(_ pointer: UnsafeMutablePointer<yaml_char_t>?) -> String? { pointer.map { String(cString: $0) } }
+}
