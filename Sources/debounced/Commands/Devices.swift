@@ -9,7 +9,8 @@ extension Subcommand {
         let survey = try DeviceSurvey()
         let devices = survey.descriptions
         func stanza(_ device: DeviceDescription) -> String {
-            Stanza.mapping(Stanza.conditions(singlingOut: device, among: devices))
+            Stanza.entry(
+                Stanza.name(for: device, among: devices), Stanza.conditions(singlingOut: device, among: devices))
         }
         func entry(_ device: DeviceDescription) -> DeviceEntry? {
             configuration.devices == nil ? nil : configuration.entry(matching: device)

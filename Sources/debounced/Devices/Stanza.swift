@@ -2,6 +2,12 @@ import GuardCore
 
 /// Writes configuration for people to paste.
 enum Stanza {
+    /// The device's kind, numbered from the second of that kind on.
+    static func name(for device: DeviceDescription, among all: [DeviceDescription]) -> String {
+        let earlier = all.prefix { $0.paths.first != device.paths.first }.count { $0.kind == device.kind }
+        return device.kindName + (earlier == 0 ? "" : "-\(earlier + 1)")
+    }
+
     /// The fewest conditions, steadiest first, that match `device` and none of the `others`.
     static func conditions(singlingOut device: DeviceDescription, among others: [DeviceDescription]) -> [String] {
         var conditions = DeviceEntry.Conditions()
@@ -25,7 +31,9 @@ enum Stanza {
         return settings
     }
 
-    static func mapping(_ settings: [String]) -> String { "{\(settings.joined(separator: ", "))}" }
+    static func entry(_ name: String, _ settings: [String]) -> String {
+        "\(name): {\(settings.joined(separator: ", "))}"
+    }
 
     /// JSON's strings are YAML's double-quoted ones.
     static func quote(_ text: String) -> String { JSON.string(text).text }

@@ -73,6 +73,12 @@ final class YAMLParser {
             let scalar = event.data.scalar
             let value = String(decoding: UnsafeBufferPointer(start: scalar.value, count: scalar.length), as: UTF8.self)
             let kind = Event.Kind.scalar(value, isPlain: scalar.style == YAML_PLAIN_SCALAR_STYLE && scalar.tag == nil)
+            // Text pasted from a web page has these, and YAML takes them for part of a word.
+            let isMisread =
+                !value.utf8.allSatisfy { $0 < 0x80 } && value.split(separator: ":").contains { $0.hasPrefix("\u{a0}") }
+            if isMisread && scalar.style == YAML_PLAIN_SCALAR_STYLE {
+                throw Fault(place: place, problem: "a non-breaking space stands where a plain space belongs")
+            }
             return Event(kind: kind, place: place, anchor: text(scalar.anchor), tag: text(scalar.tag))
         case YAML_SEQUENCE_START_EVENT:
             let start = event.data.sequence_start
@@ -104,7 +110,9 @@ final class YAMLParser {
         if state.error == YAML_READER_ERROR {
             return Fault(place: place(of: state.mark), problem: problem, byteOffset: state.problem_offset)
         }
-        if let context = state.context {
+        if problem.hasSuffix("cannot start any token") {
+            problem = "a tab, `, @ or % cannot start a line or a value"
+        } else if let context = state.context {
             problem += " (\(String(cString: context)) from line \(place(of: state.context_mark).line))"
         }
         return Fault(place: place(of: state.problem_mark), problem: problem)

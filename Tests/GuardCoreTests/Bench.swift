@@ -1,0 +1,125 @@
+import GuardCore
+
+let keyA: UInt16 = 30
+let keyB: UInt16 = 48
+let keyC: UInt16 = 46
+
+func ms(_ milliseconds: Double) -> Interval { Interval(microseconds: Int64((milliseconds * 1000).rounded())) }
+
+func action(_ name: String = "press", _ change: (inout ActionSettings) -> Void = { _ in }) -> ActionSettings {
+    var action = ActionSettings(name: name)
+    change(&action)
+    return action
+}
+
+func button(
+    _ name: String, _ source: Binding.Source = .key(.key(keyA)), actions: [ActionSettings] = [action()],
+    _ change: (inout ButtonSettings) -> Void = { _ in }
+) -> ButtonSettings {
+    var button = ButtonSettings(name: name, inputs: [Binding(source)], actions: actions)
+    change(&button)
+    return button
+}
+
+func region(_ x: Double, _ y: Double, _ width: Double, _ height: Double) -> Binding.Source {
+    .region(Region(x: .percent(x), y: .percent(y), width: .percent(width), height: .percent(height)))
+}
+
+/// An action with a command and no cooldown.
+func job(_ name: String = "press", _ change: (inout ActionSettings) -> Void = { _ in }) -> ActionSettings {
+    action(name) {
+        ($0.run, $0.cooldown) = (Command(arguments: ["job"]), .zero)
+        change(&$0)
+    }
+}
+
+/// A live engine with one device, in virtual time.
+final class Bench {
+    let engine: Engine
+    let device: Device
+    private(set) var events: [Event] = []
+    private(set) var started: [Job] = []
+    private(set) var stopped: [Job.ID] = []
+    private(set) var saved: SavedState?
+    private var read = 0
+
+    init(
+        _ buttons: [ButtonSettings], on description: DeviceDescription = .keyboard,
+        entry: DeviceEntry = DeviceEntry(name: "device"), mode: Engine.Mode = .live, saved: SavedState = SavedState(),
+        state: [InputEvent] = []
+    ) {
+        engine = Engine(Configuration(buttons: buttons), mode: mode, saved: saved)
+        device = engine.attach(description, entry: entry, state: state)
+    }
+
+    @discardableResult
+    func at(_ milliseconds: Double) -> Engine {
+        engine.advance(to: .zero + ms(milliseconds))
+        return engine
+    }
+
+    func send(_ time: Double, _ events: [InputEvent], kind: Frame.Kind = .report) {
+        engine.receive(Frame(time: .zero + ms(time), kind: kind, events: events), from: device)
+    }
+
+    func key(_ time: Double, _ value: Int32, _ code: UInt16 = keyA) {
+        send(time, [InputEvent(EventType.key, code, value)])
+    }
+
+    func click(_ time: Double, _ code: UInt16 = keyA, for length: Double = 40) {
+        key(time, 1, code)
+        key(time + length, 0, code)
+    }
+
+    func collect() {
+        engine.endMoment()
+        for effect in engine.takeEffects() {
+            if case .publish(let event) = effect { events.append(event) }
+            if case .start(let job) = effect { started.append(job) }
+            if case .stop(let id) = effect { stopped.append(id) }
+            if case .save(let state) = effect { saved = state }
+        }
+    }
+
+    /// The verdicts and finished work since the last call, as "TIME NAME WORD".
+    func log() -> [String] {
+        collect()
+        defer { read = events.count }
+        return events[read...].compactMap { event in
+            let time = Double(event.time.microseconds) / 1000
+            let stamp = time == time.rounded() ? String(Int(time)) : String(time)
+            switch event.body {
+            case .verdict(let verdict):
+                return "\(stamp) \(verdict.button) \(verdict.block?.reason.rawValue ?? "accepted")"
+            case .finished(let work): return "\(stamp) \(work.button) finished \(work.outcome)"
+            default: return nil
+            }
+        }
+    }
+
+    var verdicts: [(time: Moment, verdict: Verdict)] {
+        collect()
+        return events.compactMap { if case .verdict(let verdict) = $0.body { ($0.time, verdict) } else { nil } }
+    }
+
+    func endCommand(_ index: Int, at time: Double, exit: Int? = 0, timedOut: Bool = false) {
+        collect()
+        at(time).commandEnded(started[index].id, exit: exit, timedOut: timedOut)
+    }
+}
+
+/// SplitMix64, so that a failing seed fails again.
+struct Seeded: RandomNumberGenerator {
+    var state: UInt64
+
+    mutating func next() -> UInt64 {
+        state &+= 0x9e37_79b9_7f4a_7c15
+        var mixed = (state ^ (state >> 30)) &* 0xbf58_476d_1ce4_e5b9
+        mixed = (mixed ^ (mixed >> 27)) &* 0x94d0_49bb_1331_11eb
+        return mixed ^ (mixed >> 31)
+    }
+
+    mutating func pick<Value>(_ values: [Value]) -> Value { values[Int.random(in: values.indices, using: &self)] }
+
+    mutating func chance(_ percent: Int) -> Bool { Int.random(in: 0..<100, using: &self) < percent }
+}
