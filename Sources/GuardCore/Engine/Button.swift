@@ -2,7 +2,11 @@
 final class Button {
     private(set) var settings: ButtonSettings
     private(set) var actions: [Action] = []
-    private(set) var lane: Lane = Lane(actionCount: 0)
+    var lanes: Lanes = Lanes(actionCount: 0)
+    /// The lane that can block the whole button. One key or spot never does.
+    private(set) var blockingLane: Lane?
+    /// Its acceptances would give typing away.
+    private(set) var isSecret: Bool = false
     var group: Group?
     var enabledByRequest: Bool?
     var lock: ButtonLock = ButtonLock()
@@ -29,13 +33,14 @@ final class Button {
             action.adopt(settings, index: index)
             return action
         }
+        isSecret = settings.takesAnyKey && !settings.reveals
         restartLanes()
     }
 
-    var lanes: [Lane] { [lane] }
-
     func restartLanes() {
-        lane = Lane(actionCount: actions.count)
+        lanes = Lanes(actionCount: actions.count)
+        let hasWildcard = settings.inputs.contains { $0.source == .anyKey || $0.source == .anywhere }
+        blockingLane = hasWildcard ? nil : lanes.shared
     }
 
     func isWithin(_ scope: Scope) -> Bool {

@@ -3,54 +3,48 @@ extension Engine {
     func followContacts(on device: Device, isKernelMade: Bool) {
         guard let tracker = device.tracker else { return }
         for index in device.slots.indices where device.slots[index].serial != 0 {
-            let slot = tracker.slots[index]
+            let serial = tracker.slots[index].serial
             let press = device.slots[index].press
-            let hasLifted = slot.serial != device.slots[index].serial
+            let hasLifted = serial != device.slots[index].serial
             if hasLifted { device.slots[index] = Device.SlotUse() }
             guard let press, press.phase == .down else { continue }
-            if !hasLifted {
-                move(press, to: tracker.surface.point(of: slot.axes))
-            } else if isKernelMade {
-                interrupt(press)
-            } else {
-                lift(press)
+            // A mouse is released where it is. A panel's position means nothing without a finger.
+            if !hasLifted
+                || (serial == 0 && press.contact?.usesLeftButton == true && tracker.surface.reporting == .single)
+            {
+                move(press, with: index, of: tracker)
             }
+            guard hasLifted else { continue }
+            if isKernelMade { interrupt(press) } else { lift(press) }
         }
         for index in device.slots.indices where device.slots[index].serial == 0 {
-            let slot = tracker.slots[index]
-            guard slot.serial != 0 || slot.hadBriefContact else { continue }
-            let point = tracker.surface.point(of: slot.axes)
-            let press = tracker.foundContactsDown ? adoptContact(at: point, on: device) : land(at: point, on: device)
-            if slot.serial == 0 {
-                lift(press)
-            } else {
-                device.slots[index] = Device.SlotUse(serial: slot.serial, press: press)
-            }
+            let serial = tracker.slots[index].serial
+            guard serial != 0 || tracker.slots[index].hadBriefContact else { continue }
+            let contact = Contact(in: index, of: tracker)
+            let press = tracker.foundContactsDown ? adopt(contact, on: device) : land(contact, of: tracker, on: device)
+            if serial == 0 { lift(press) } else { device.slots[index] = Device.SlotUse(serial: serial, press: press) }
         }
     }
 
-    private func land(at point: Point, on device: Device) -> Press {
-        if let press = nearestLifted(to: point, on: device) {
+    private func land(_ contact: Contact, of tracker: ContactTracker, on device: Device) -> Press {
+        if let press = nearestLifted(to: contact.start, on: device) {
             resume(press)
-            move(press, to: point)
+            move(press, with: contact.slot, of: tracker)
             return press
         }
-        let press = newPress(at: point, on: device, for: device.router.button(at: point))
+        let press = Press(device.router.route(at: contact.start), contact: contact, on: device, at: now)
         begin(press)
         return press
     }
 
     /// A contact that came down unseen presses nothing, and neither do its dropouts.
-    private func adoptContact(at point: Point, on device: Device) -> Press {
-        let press = newPress(at: point, on: device, for: nil)
+    private func adopt(_ contact: Contact, on device: Device) -> Press {
+        let press = Press(nil, contact: contact, on: device, at: now)
         device.presses.append(press)
+        press.counts = true
+        if !device.hasLostEvents || device.router.route(at: contact.start) != nil { press.withholding = .always }
+        forwardIfAllowed(press)
         return press
-    }
-
-    private func newPress(at point: Point, on device: Device, for button: Button?) -> Press {
-        let chatter = button?.settings.chatter ?? (device.router.takesContacts ? ButtonSettings.defaultChatter : .zero)
-        return Press(
-            device: device, button: button, key: nil, contact: Contact(at: point), began: now, chatter: chatter)
     }
 
     private func nearestLifted(to point: Point, on device: Device) -> Press? {
@@ -63,7 +57,12 @@ extension Engine {
         return nearest
     }
 
-    private func move(_ press: Press, to point: Point) {
-        press.contact?.position = point
+    private func move(_ press: Press, with slot: Int, of tracker: ContactTracker) {
+        guard let contact = press.contact else { return }
+        contact.follow(slot, of: tracker)
+        guard !contact.isDrag, contact.position.distance(to: contact.start) > press.device.radius else { return }
+        contact.isDrag = true
+        press.button?.lanes.forgetSpot(of: contact)
+        forwardIfAllowed(press)
     }
 }

@@ -16,6 +16,7 @@ extension Engine {
             if let settled = engine.stopSettling(action, in: lane) { engine.judge(settled, by: action) }
         }
         lane.paces[action.index].settling = (gesture, deadline)
+        action.button.lanes.keep(lane, for: gesture.press)
         return nil
     }
 
@@ -44,7 +45,7 @@ extension Engine {
                 action.gathering = nil
                 reject(gathered, of: action, block: Block(.cancelled))
             }
-            for lane in button.lanes {
+            for lane in button.lanes.all {
                 guard let settling = lane.paces[action.index].settling?.gesture, isDropped(settling) else { continue }
                 _ = stopSettling(action, in: lane)
                 reject(settling, of: action, block: Block(.cancelled))
@@ -56,6 +57,7 @@ extension Engine {
         gesture.lane.paces[action.index].gestureJudged(at: now, accepted: block == nil, settings: action.settings)
         if let block { return reject(gesture, of: action, block: block) }
         action.siblingCooldownEnd = now + action.settings.cooldown
+        action.button.lanes.keep(gesture.lane, for: gesture.press)
         return accept(gesture, of: action)
     }
 

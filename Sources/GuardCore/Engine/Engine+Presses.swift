@@ -10,6 +10,13 @@ extension Engine {
         advance(to: now)
         press.device.presses.append(press)
         press.button?.pressesUnderWay += 1
+        if swallowsPress(on: press.device) {
+            press.isSwallowed = true
+            reject(press, as: .asleep, gap: nil)
+        } else if press.button == nil {
+            press.counts = true
+            forwardIfAllowed(press)
+        }
         reachMilestones(of: press)
     }
 
@@ -43,16 +50,18 @@ extension Engine {
         deadlines.cancel(press.nextMilestone)
         press.device.presses.removeAll { $0 === press }
         press.button?.pressesUnderWay -= 1
-        if !interrupted && !press.counts { reject(press, as: .tooShort, gap: nil) }
+        forwardRelease(of: press)
+        if !interrupted && !press.counts && !press.isSwallowed { reject(press, as: .tooShort, gap: nil) }
     }
 
     /// Fires what has fallen due. What falls due while the input is up waits for it to come back.
     private func reachMilestones(of press: Press) {
-        guard press.phase == .down, let button = press.button, !press.counts else { return }
+        guard press.phase == .down, let button = press.button, !press.counts, !press.isSwallowed else { return }
         let due = press.began + button.settings.minPress
         if due <= now {
             deadlines.cancel(press.nextMilestone)
             press.counts = true
+            press.awaitedVerdicts = button.actions.count
             fire(button.actions, for: press, of: button)
         } else if press.nextMilestone == nil {
             press.nextMilestone = deadlines.set(at: due) { $0.reachMilestones(of: press) }
@@ -60,7 +69,8 @@ extension Engine {
     }
 
     private func fire(_ actions: [Action], for press: Press, of button: Button) {
-        let gesture = Gesture(id: newID(), lane: button.lane, press: press, device: press.device)
+        let gesture = Gesture(
+            id: newID(), lane: button.lanes.lane(for: press, at: now), press: press, device: press.device)
         for action in actions { submit(gesture, to: action) }
     }
 }

@@ -4,8 +4,8 @@ extension Engine {
         buttons.map { button in
             let actions = button.actions.map { action in
                 ActionStatus(
-                    name: action.settings.name, block: block(on: action, in: button.lane),
-                    usesLeft: action.usesLeft(at: now), work: action.work.map(\.seq))
+                    name: action.settings.name, block: block(on: action, in: button.blockingLane),
+                    usesLeft: action.usesLeft(at: now), work: action.work.compactMap(\.seq))
             }
             return ButtonStatus(
                 name: button.settings.name, group: button.settings.group, block: block(on: button),
@@ -29,7 +29,7 @@ extension Engine {
         guard !underReview.isEmpty else { return }
         for button in underReview where button.needsReview {
             button.needsReview = false
-            let reason = block(on: button)?.reason
+            let reason = reasonToAnnounce(for: button)
             if (reason == nil) != (button.announcedReason == nil) {
                 publish(.state(button: button.settings.name, reason: reason))
             }
@@ -39,11 +39,17 @@ extension Engine {
         underReview.removeAll(keepingCapacity: true)
     }
 
+    /// A secret button tells only of the blocks that no key caused.
+    func reasonToAnnounce(for button: Button) -> Reason? {
+        let reason = block(on: button)?.reason
+        return mode == .live && button.isSecret && reason != .disabled && reason != .locked ? nil : reason
+    }
+
     /// Nil while any action is free. Otherwise what blocks the first.
     func block(on button: Button) -> Block? {
         var first: Block?
         for action in button.actions {
-            guard let block = block(on: action, in: button.lane) else { return nil }
+            guard let block = block(on: action, in: button.blockingLane) else { return nil }
             first = first ?? block
         }
         return first
@@ -57,8 +63,8 @@ extension Engine {
         }
         consider(button.lock.end)
         for action in button.actions {
-            consider(button.lane.paces[action.index].cooldownEnd)
-            consider(button.lane.paces[action.index].quietEnd)
+            consider(button.blockingLane?.paces[action.index].cooldownEnd)
+            consider(button.blockingLane?.paces[action.index].quietEnd)
             consider(action.recent.fullUntil(limit: action.settings.limit))
             if button.group != nil { consider(action.siblingCooldownEnd) }
         }

@@ -22,8 +22,10 @@ extension Engine {
         for button in added {
             for lock in locks.all where button.isWithin(lock.scope) { button.lock.add(lock) }
         }
-        for button in added { button.announcedReason = block(on: button)?.reason }
+        for button in added { button.announcedReason = reasonToAnnounce(for: button) }
         buttons.forEach(review)
+        reconfigureSleep(configuration.devices ?? [])
+        flushClones()
     }
 
     func reroute() {

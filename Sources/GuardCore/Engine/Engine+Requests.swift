@@ -4,6 +4,7 @@ package enum Refusal: Error, Equatable, Sendable {
     case unknownAction(String, button: String)
     case triggerNotAllowed(button: String)
     case tooManyLocks
+    case nothingWakes(device: String?)
 }
 
 extension Engine {
@@ -70,7 +71,8 @@ extension Engine {
         guard let action = button.actions.first(where: { actionName == nil || $0.settings.name == actionName }) else {
             throw .unknownAction(actionName ?? "", button: name)
         }
-        return submit(Gesture(id: newID(), lane: button.lane, press: nil, device: nil), to: action, force: force)
+        return submit(
+            Gesture(id: newID(), lane: button.lanes.shared, press: nil, device: nil), to: action, force: force)
     }
 
     /// Replaces the client's earlier subscription. Nil for `names` means every button.

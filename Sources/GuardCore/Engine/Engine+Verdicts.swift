@@ -13,7 +13,8 @@ extension Engine {
         button.group?.wasAccepted(action)
         reviewWithSiblings(button)
         let event = announce(verdict(on: gesture, of: action), of: button, press: gesture.press)
-        beginWork(of: action, for: gesture, seq: event.seq)
+        beginWork(of: action, for: gesture, seq: event?.seq)
+        if let press = gesture.press { noteVerdict(on: press, block: nil) }
         return event
     }
 
@@ -24,7 +25,8 @@ extension Engine {
         verdict.sinceAccepted = action.lastAcceptance.map { now - $0 }
         review(action.button)
         let event = announce(verdict, of: action.button, press: gesture.press)
-        runOnReject(of: action, for: gesture, seq: event.seq, reason: block.reason)
+        runOnReject(of: action, for: gesture, seq: event?.seq, reason: block.reason)
+        if let press = gesture.press { noteVerdict(on: press, block: block) }
         return event
     }
 
@@ -43,10 +45,15 @@ extension Engine {
             count: gesture.count, gap: gesture.gap)
     }
 
-    private func announce(_ plain: Verdict, of button: Button, press: Press?) -> Event {
+    /// Nil for an acceptance that is only counted, because even its timing would give typing away.
+    private func announce(_ plain: Verdict, of button: Button, press: Press?) -> Event? {
         var verdict = plain
         button.counts.add(verdict)
-        if mode != .live { (verdict.key, verdict.point) = (press?.key, press?.contact?.start) }
+        if mode != .live || button.settings.reveals {
+            (verdict.key, verdict.point) = (press?.key, press?.contact?.start)
+        } else if verdict.block == nil && press?.isWildcard == true && press?.key != nil {
+            return nil
+        }
         return publish(.verdict(verdict))
     }
 }

@@ -2,6 +2,7 @@
 enum JobOwner {
     case work(Work)
     case onReject(Action)
+    case wake(device: String)
 }
 
 extension Engine {
@@ -15,6 +16,8 @@ extension Engine {
             finishIfOver(work)
         case .onReject(let action):
             action.isRunningOnReject = false
+        case .wake(let device):
+            sleeps[device]?.isRunningCommand = false
         case nil:
             break
         }
@@ -28,13 +31,13 @@ extension Engine {
         return true
     }
 
-    func beginWork(of action: Action, for gesture: Gesture, seq: UInt64) {
+    func beginWork(of action: Action, for gesture: Gesture, seq: UInt64?) {
         let settings = action.settings
         guard settings.run != nil || settings.ack != nil else { return }
         let job = settings.run.map { newJob($0, of: action, for: gesture, seq: seq) }
         let work = Work(action: action, gesture: gesture.id, seq: seq, job: job)
         if let job { addJob(job.id, for: .work(work)) }
-        workBySeq[seq] = work
+        if let seq { workBySeq[seq] = work }
         let earlier = action.work
         action.work.append(work)
         // A restart waits for the cancelled command to exit, so that the two never race.
@@ -43,7 +46,7 @@ extension Engine {
         if !takesTurns || action.work.first === work { start(work) }
     }
 
-    func runOnReject(of action: Action, for gesture: Gesture, seq: UInt64, reason: Reason) {
+    func runOnReject(of action: Action, for gesture: Gesture, seq: UInt64?, reason: Reason) {
         guard mode == .live, let command = action.settings.onReject, !action.isRunningOnReject,
             jobs.count < Limits.commands
         else { return }
@@ -102,13 +105,15 @@ extension Engine {
         let action = work.action
         deadlines.cancel(work.deadline)
         if let job = work.job { _ = removeJob(job.id) }
-        workBySeq[work.seq] = nil
         action.work.removeAll { $0 === work }
         reviewWithSiblings(work.button)
-        let finished = FinishedWork(
-            button: work.button.settings.name, action: action.settings.name, of: work.seq, outcome: work.outcome,
-            exit: work.exit, duration: now - (work.started ?? now))
-        publish(.finished(finished))
+        if let seq = work.seq {
+            workBySeq[seq] = nil
+            let finished = FinishedWork(
+                button: work.button.settings.name, action: action.settings.name, of: seq, outcome: work.outcome,
+                exit: work.exit, duration: now - (work.started ?? now))
+            publish(.finished(finished))
+        }
         if let next = action.work.first {
             start(next)
         } else if let gathered = action.gathering {
@@ -117,7 +122,7 @@ extension Engine {
         }
     }
 
-    private func newJob(_ command: Command, of action: Action, for gesture: Gesture, seq: UInt64) -> Job {
+    private func newJob(_ command: Command, of action: Action, for gesture: Gesture, seq: UInt64?) -> Job {
         Job(
             id: newID(), command: command, button: action.button.settings.name, action: action.settings.name,
             device: gesture.device?.entry.name, seq: seq, count: gesture.count)

@@ -30,16 +30,27 @@ package final class Engine {
     var saved: SavedState
     var workBySeq: [UInt64: Work] = [:]
     var jobs: [Job.ID: JobOwner] = [:]
+    /// By device entry, for those that have `wake`.
+    var sleeps: [String: Sleep] = [:]
+    var lastInput: Moment
+    /// A frame of the source is one frame of the clone, whatever happens part way through it.
+    var isReadingFrame: Bool = false
     private var lastID: UInt64 = 0
 
     package init(_ configuration: Configuration, mode: Mode, saved: SavedState = SavedState(), now: Moment = .zero) {
         self.mode = mode
         self.saved = saved
         self.now = now
+        lastInput = now
         reconfigure(configuration)
     }
 
-    deinit { for group in groups.values { group.dissolve() } }
+    /// Groups and devices are in cycles with their buttons and presses.
+    deinit {
+        for group in groups.values { group.dissolve() }
+        for device in devices { (device.presses, device.slots) = ([], []) }
+        for button in buttons { button.restartLanes() }
+    }
 
     package var nextDeadline: Moment? { deadlines.next }
 
@@ -55,6 +66,7 @@ package final class Engine {
             guard let due = deadlines.takeFirst(dueBy: limit) else { break }
             now = max(now, due.moment)
             due.action(self)
+            flushClones()
         }
         now = limit
     }
@@ -62,6 +74,7 @@ package final class Engine {
     /// Says that nothing more happens at this moment, so that `state` events can go out.
     package func endMoment() {
         advance(to: now)
+        flushClones()
         announceReadiness()
     }
 

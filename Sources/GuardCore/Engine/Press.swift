@@ -7,52 +7,50 @@ final class Press {
         case ended
     }
 
-    unowned let device: Device
+    /// What keeps a press from the clone, from the weakest up.
+    enum Withholding: Comparable {
+        case none
+        case untilDrag
+        case always
+    }
+
+    let device: Device
     /// Nil for a contact that no button took, which is followed only to bridge its dropouts.
     let button: Button?
+    /// It came through `any` or `anywhere`.
+    let isWildcard: Bool
     let key: Key?
     let contact: Contact?
     let began: Moment
     let chatter: Interval
-    var phase: Phase = .down
+    var phase: Phase = .down {
+        didSet {
+            contact?.isLifted = upSince != nil
+            contact?.hasEnded = phase == .ended
+        }
+    }
     /// It has lasted `min_press`.
     var counts: Bool = false
+    /// It woke the screen, and fires nothing.
+    var isSwallowed: Bool = false
+    /// The `press` actions that have not judged it yet.
+    var awaitedVerdicts: Int = 0
+    var withholding: Withholding = .none
+    var isForwarded: Bool = false
     var nextMilestone: Deadline?
     var releaseDeadline: Deadline?
 
-    init(device: Device, button: Button?, key: Key?, contact: Contact?, began: Moment, chatter: Interval) {
+    init(_ route: Route?, key: Key? = nil, contact: Contact? = nil, on device: Device, at now: Moment) {
         self.device = device
-        self.button = button
         self.key = key
         self.contact = contact
-        self.began = began
-        self.chatter = chatter
+        button = route?.button
+        isWildcard = route?.isWildcard ?? false
+        began = now
+        chatter = button?.settings.chatter ?? (device.router.takesContacts ? ButtonSettings.defaultChatter : .zero)
     }
 
     var upSince: Moment? {
         if case .up(let since) = phase { since } else { nil }
     }
-}
-
-/// Where a finger, pen or pointer came down, and where it is.
-final class Contact {
-    let start: Point
-    var position: Point
-
-    init(at point: Point) { (start, position) = (point, point) }
-}
-
-/// A gesture on its way through one action's guards.
-struct Gesture {
-    /// Shared by the actions that one gesture fires.
-    typealias ID = UInt64
-
-    let id: ID
-    let lane: Lane
-    /// Both are nil for a gesture from software.
-    let press: Press?
-    let device: Device?
-    /// How many gestures this one stands for.
-    var count: Int = 1
-    var gap: Interval?
 }

@@ -3,8 +3,8 @@ final class Work {
     let action: Action
     let button: Button
     let gesture: Gesture.ID
-    /// The acceptance.
-    let seq: UInt64
+    /// The acceptance. Nil where that was not published, and then neither is the end.
+    let seq: UInt64?
     /// Nil once the command has exited.
     var job: Job?
     /// Nil once it has come or was given up on.
@@ -15,7 +15,7 @@ final class Work {
     var exit: Int?
     private(set) var outcome: FinishedWork.Outcome = .ok
 
-    init(action: Action, gesture: Gesture.ID, seq: UInt64, job: Job?) {
+    init(action: Action, gesture: Gesture.ID, seq: UInt64?, job: Job?) {
         self.action = action
         self.gesture = gesture
         self.seq = seq

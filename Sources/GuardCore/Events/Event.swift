@@ -2,7 +2,7 @@
 package enum Reason: String, CaseIterable, Sendable {
     case chatter
     case tooShort = "too-short"
-    case superseded, cancelled, disabled, locked, once
+    case asleep, superseded, cancelled, disabled, locked, once
     case noListener = "no-listener"
     case busy, sibling, cooldown, quiet, limit
 }
@@ -55,6 +55,7 @@ package struct Event: Equatable, Sendable {
         /// Ready where there is no reason.
         case state(button: String, reason: Reason?)
         case device(String, isPresent: Bool)
+        case wake(device: String)
         case reload(succeeded: Bool)
     }
 

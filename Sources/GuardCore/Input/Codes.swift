@@ -8,8 +8,7 @@ package enum EventType {
     package static let misc: UInt16 = 0x04
     package static let toggle: UInt16 = 0x05
     package static let led: UInt16 = 0x11
-    package static let autorepeat: UInt16 = 0x14
-    package static let forceFeedback: UInt16 = 0x15
+    package static let sound: UInt16 = 0x12
 }
 
 package enum SyncCode {
@@ -32,6 +31,21 @@ package enum KeyCode {
     }
 
     static func isTool(_ code: UInt16) -> Bool { (0x140...0x148).contains(code) || (0x14d...0x14f).contains(code) }
+
+    static func isPenTool(_ code: UInt16) -> Bool { isTool(code) && fingerCount(code) == nil }
+
+    /// What `BTN_TOOL_FINGER` to `BTN_TOOL_QUINTTAP` stand for.
+    static func fingerCount(_ code: UInt16) -> Int? {
+        switch code {
+        case finger: 1
+        case 0x14d...0x14f: Int(code - 0x14d) + 2
+        case 0x148: 5
+        default: nil
+        }
+    }
+
+    /// Ctrl, Shift, Alt and Meta, on either side.
+    static func isModifier(_ code: UInt16) -> Bool { [29, 97, 42, 54, 56, 100, 125, 126].contains(code) }
 
     /// `BTN_TOUCH` and `BTN_TOOL_*` describe contacts; nobody presses them.
     package static func describesContact(_ code: UInt16) -> Bool { code == touch || isTool(code) }
@@ -56,6 +70,10 @@ package enum AxisCode {
 
     /// The axes that a multitouch device reports once for each contact.
     package static var perContact: ClosedRange<UInt16> { 0x30...0x3d }
+}
+
+enum MiscCode {
+    static let scan: UInt16 = 4
 }
 
 enum PropertyCode {

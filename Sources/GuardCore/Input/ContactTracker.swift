@@ -17,6 +17,9 @@ struct ContactTracker {
     private(set) var foundContactsDown: Bool = false
     private(set) var isTouchDown: Bool = false
     private(set) var isLeftDown: Bool = false
+    /// The touch key that went down in this frame, though it may be up again.
+    private(set) var lastTouchKey: UInt16?
+    private(set) var penTool: UInt16?
     private var serials: UInt64 = 0
     private var serialsBeforeFrame: UInt64 = 0
     private var current: Int? = 0
@@ -34,8 +37,7 @@ struct ContactTracker {
 
     mutating func read(_ frame: Frame) {
         serialsBeforeFrame = serials
-        touchRose = false
-        foundContactsDown = false
+        (touchRose, foundContactsDown, lastTouchKey) = (false, false, nil)
         for index in slots.indices { slots[index].hadBriefContact = false }
         if frame.kind == .resync { return adopt(frame.events) }
         for event in frame.events { apply(event, isKernelMade: frame.kind == .kernelMade) }
@@ -46,6 +48,8 @@ struct ContactTracker {
     private mutating func apply(_ event: InputEvent, isKernelMade: Bool) {
         if event.type == EventType.key, event.value != 2, surface.isTouchKey(event.code) {
             touchKeyChanged(event, isKernelMade: isKernelMade)
+        } else if event.type == EventType.key {
+            note(tool: event)
         } else if event.type == EventType.absolute {
             axisChanged(event.code, to: event.value)
         } else if event.type == EventType.sync, event.code == SyncCode.contactReport, surface.reporting == .listed {
@@ -67,7 +71,13 @@ struct ContactTracker {
         }
     }
 
+    private mutating func note(tool event: InputEvent) {
+        guard KeyCode.isPenTool(event.code) else { return }
+        if event.value != 0 { penTool = event.code } else if penTool == event.code { penTool = nil }
+    }
+
     private mutating func note(touchKey event: InputEvent) {
+        if event.value != 0 { lastTouchKey = event.code }
         if event.code == KeyCode.touch { isTouchDown = event.value != 0 } else { isLeftDown = event.value != 0 }
     }
 
@@ -119,9 +129,10 @@ struct ContactTracker {
     private mutating func adopt(_ state: [InputEvent]) {
         let hadContacts = slots.contains { $0.serial != 0 }
         var confirmed: Set<Int> = []
-        (isTouchDown, isLeftDown) = (false, false)
+        (isTouchDown, isLeftDown, penTool) = (false, false, nil)
         for event in state {
             if event.type == EventType.key, surface.isTouchKey(event.code) { note(touchKey: event) }
+            if event.type == EventType.key { note(tool: event) }
             guard event.type == EventType.absolute else { continue }
             axisChanged(event.code, to: event.value)
             if event.code == AxisCode.trackingID, surface.reporting == .slotted, let current {

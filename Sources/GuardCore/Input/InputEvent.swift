@@ -11,6 +11,13 @@ package struct InputEvent: Hashable, Sendable {
     }
 }
 
+package struct StampedEvent: Equatable, Sendable {
+    package let time: Moment
+    package let event: InputEvent
+
+    package init(time: Moment, event: InputEvent) { (self.time, self.event) = (time, event) }
+}
+
 /// What a device reported at one moment.
 package struct Frame: Sendable {
     package enum Kind: Sendable {

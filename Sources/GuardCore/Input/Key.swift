@@ -1,4 +1,4 @@
 /// Anything that `key:` can name.
-package enum Key: Hashable, Sendable {
+package enum Key: Hashable, Comparable, Sendable {
     case key(UInt16)
 }

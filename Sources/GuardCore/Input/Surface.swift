@@ -1,11 +1,20 @@
 /// The values of one contact's `ABS_MT_*` axes. A single-touch contact is kept in the same form.
 struct ContactAxes: Equatable {
     private var values: SIMD16<Int32> = .zero
+    private var reported: UInt16 = 0
 
     /// Takes a code in `AxisCode.perContact`.
     subscript(code: UInt16) -> Int32 {
         get { values[Int(code & 15)] }
-        set { values[Int(code & 15)] = newValue }
+        set {
+            values[Int(code & 15)] = newValue
+            reported |= 1 << (code & 15)
+        }
+    }
+
+    /// A device need not report every axis that it has. A position is always there.
+    func wasReported(_ code: UInt16) -> Bool {
+        reported & (1 << (code & 15)) != 0 || code == AxisCode.contactX || code == AxisCode.contactY
     }
 }
 

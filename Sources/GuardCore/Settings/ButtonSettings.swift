@@ -2,7 +2,9 @@
 package struct Binding: Equatable, Sendable {
     package enum Source: Equatable, Sendable {
         case key(Key)
+        case anyKey
         case region(Region)
+        case anywhere
     }
 
     package let source: Source
@@ -25,6 +27,10 @@ package struct ButtonSettings: Equatable, Sendable {
     package var minPress: Interval = .zero
     package var group: String?
     package var allowsTrigger: Bool = false
+    package var consumes: Bool = false
+    package var reveals: Bool = false
+
+    package var takesAnyKey: Bool { inputs.contains { $0.source == .anyKey } }
 
     package init(name: String, inputs: [Binding], actions: [ActionSettings]) {
         self.name = name

@@ -14,7 +14,16 @@ package struct DeviceEntry: Equatable, Sendable {
     }
 
     package enum Access: String, CaseIterable, Sendable {
-        case observe, ignore
+        case observe, filter, exclusive, ignore
+    }
+
+    package struct Wake: Equatable, Sendable {
+        /// Nil sleeps only on request.
+        package var after: Interval?
+        package var grace: Interval = .milliseconds(500)
+        package var run: Command?
+
+        package init() {}
     }
 
     package struct Axes: Equatable, Sendable {
@@ -33,6 +42,7 @@ package struct DeviceEntry: Equatable, Sendable {
     /// As a fraction of the screen.
     package var radius: Double = 0.08
     package var axes: Axes?
+    package var wake: Wake?
 
     package init(name: String) { self.name = name }
 }

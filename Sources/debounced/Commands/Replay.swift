@@ -7,6 +7,7 @@ extension Subcommand {
         options: [
             .config, .json,
             Option(name: "busy-for", value: "DURATION", help: "How long each action's work takes (default 0)"),
+            Option(name: "output", value: "FILE", help: "Write what the filtered device's clone would send, as evemu"),
         ],
         example: "debounced replay taps.evemu --config kiosk.yaml --busy-for 2s"
     ) { arguments, output throws(Failure) in
@@ -15,6 +16,7 @@ extension Subcommand {
         let rehearsal = try Rehearsal(
             Recordings.open(arguments.operands), configuration: configuration, workTakes: workTakes)
         rehearsal.remarkOnIgnoredDevices()
+        if let path = arguments["output"] { try rehearsal.writeClone(to: path, sparing: arguments.operands) }
         let isJSON = arguments.has("json")
         let table = EventTable(names: configuration.actionLabels, clock: .recording, usesColour: output.usesColour)
         if !isJSON { try output.line(table.header) }

@@ -63,11 +63,23 @@ extension Subcommand {
         try send(JSON(["op": "done", "of": seq, "ok": !arguments.has("failed")]), arguments, output)
     }
 
+    static let sleep: Subcommand = screen("sleep", "Say that a screen is dark, so that its next press only wakes it")
+    static let wake: Subcommand = screen("wake", "Say that a screen is lit")
+
     static let reload: Subcommand = Subcommand(
         name: "reload", summary: "Load the configuration again, and wait for the result", options: [.json, .socket],
         example: "sudo debounced reload"
     ) { arguments, output throws(Failure) in
         try send(JSON(["op": "reload"]), arguments, output)
+    }
+
+    private static func screen(_ op: String, _ summary: String) -> Subcommand {
+        Subcommand(
+            name: op, summary: summary, operands: "[DEVICE]", operandCount: 0...1, options: [.json, .socket],
+            example: "debounced \(op) screen"
+        ) { arguments, output throws(Failure) in
+            try send(JSON(["op": op, "device": arguments.operands.first]), arguments, output)
+        }
     }
 
     private static func scoped(_ op: String, _ summary: String, options: [Option] = [], example: String) -> Subcommand {

@@ -8,6 +8,8 @@ struct ActionDecoder {
     let button: Layer?
     let defaults: Layer?
     let isGuarded: Bool
+    /// Each of its inputs is one that is pressed in quick succession.
+    let hasQuickInputs: Bool
 
     func action(named name: String?, _ own: Layer) -> Decoded {
         let fields = own.fields
@@ -44,7 +46,7 @@ struct ActionDecoder {
         } else {
             fields.refuse(["while_busy"], "cannot apply: without run or ack the action is never busy")
         }
-        let wantsQuickRepeats = action.settle > .zero || action.whileBusy == .gather
+        let wantsQuickRepeats = hasQuickInputs || action.settle > .zero || action.whileBusy == .gather
         if wantsQuickRepeats {
             action.cooldown = inherited.take("cooldown", \.cooldown, depth: button == nil ? 1 : 2) ?? .zero
         } else {

@@ -26,10 +26,13 @@ struct ButtonDecoder {
         button.group = fields.value("group") { try $0.name() }
         button.allowsTrigger = fields.value("allow_trigger") { try $0.boolean() } ?? false
 
+        button.consumes = fields.value("consume") { try $0.boolean() } ?? false
+        button.reveals = fields.value("reveal") { try $0.boolean() } ?? false
+
         var inherited = Inheritance([layer, defaults].compactMap { $0 })
         if isGuarded {
             button.chatter = inherited.take("chatter", \.chatter) ?? ButtonSettings.defaultChatter
-            button.minPress = inherited.take("min_press", \.minPress) ?? .zero
+            button.minPress = inherited.take("min_press", \.minPress, depth: button.takesAnyKey ? 1 : 2) ?? .zero
         } else {
             let guards = Vocabulary.guards + ["chatter", "min_press", "group"]
             fields.refuse(guards, "cannot stand beside guard: false, which turns it off")
@@ -39,10 +42,15 @@ struct ButtonDecoder {
         origins.own["group"] = fields.place(of: "group")
 
         let decoder = ActionDecoder(
-            button: fields.has("actions") ? layer : nil, defaults: defaults, isGuarded: isGuarded)
+            button: fields.has("actions") ? layer : nil, defaults: button.takesAnyKey ? nil : defaults,
+            isGuarded: isGuarded,
+            hasQuickInputs: button.inputs.allSatisfy { $0.source == .anyKey })
         for action in actions(of: layer, by: decoder) {
             button.actions.append(action.settings)
             origins.actions[action.settings.name] = action.origins
+            if button.takesAnyKey && !button.reveals && action.settings.ack != nil, let place = action.origins["ack"] {
+                problems.error(place, "ack needs reveal: true beside key: any, or no client hears of an acceptance")
+            }
         }
         return (button, origins)
     }

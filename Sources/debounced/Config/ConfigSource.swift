@@ -14,7 +14,7 @@ enum ConfigSource: Sendable {
           left: {key: BTN_LEFT}
           right: {key: BTN_RIGHT}
           middle: {key: BTN_MIDDLE}
-          touch: {region: {x: 0%, y: 0%, width: 100%, height: 100%}}
+          touch: {region: anywhere}
         """
 
     func load() throws(Failure) -> LoadedConfiguration {

@@ -11,6 +11,7 @@ enum DeviceDecoder {
         entry.size = fields.value("size", size)
         entry.radius = fields.value("radius", radius) ?? entry.radius
         entry.axes = fields["axes"].flatMap { axes($0, problems: problems) }
+        entry.wake = fields["wake"].map { wake($0, problems: problems) }
         if let kind = entry.conditions.kind, kind == .keyboard || kind == .mouse {
             fields.refuse(
                 ["rotate", "calibration", "size", "radius", "axes"], "cannot apply: a \(kind) has no position")
@@ -27,6 +28,17 @@ enum DeviceDecoder {
         conditions.kind = fields.value("kind") { try $0.choice() }
         if let id = fields.value("id", id) { (conditions.vendor, conditions.product) = id }
         return conditions
+    }
+
+    private static func wake(_ node: Node, problems: Problems) -> DeviceEntry.Wake {
+        let fields = Fields(node, of: "wake", allowed: Vocabulary.wake, problems: problems)
+        var wake = DeviceEntry.Wake()
+        var options = Inheritance([Layer(fields)])
+        wake.after = fields.value("after") { try $0.duration() }.flatMap { $0 == .zero ? nil : $0 }
+        wake.grace = fields.value("grace") { try $0.duration() } ?? wake.grace
+        wake.run = options.command(fields.value("run") { try $0.commandLine() })
+        if !fields.has("run") { fields.refuse(Vocabulary.commandOptions, "cannot apply without a command to run") }
+        return wake
     }
 
     private static func id(_ node: Node) throws -> (UInt16, UInt16) {

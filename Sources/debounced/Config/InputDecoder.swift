@@ -51,6 +51,7 @@ struct InputDecoder {
         if let kind = entry?.conditions.kind, kind == .keyboard || kind == .mouse {
             fields.refuse(["region"], "cannot apply: a \(kind) has no position")
         }
+        if node.word == "anywhere" { return [(Binding(.anywhere, device: device), node.place)] }
         guard let region = region(node) else { return [] }
         if device == nil || entry != nil { check(region, on: entry.map { [$0] } ?? screens, at: node.place) }
         return [(Binding(.region(region), device: device), node.place)]
@@ -65,12 +66,13 @@ struct InputDecoder {
 
     private func source(_ node: Node) throws(Failure) -> Binding.Source {
         guard let text = node.text else { throw Failure("key: expected a name, such as KEY_ENTER") }
+        if node.word == "any" { return .anyKey }
         return .key(try Key(parsing: text, problems: problems))
     }
 
     private func region(_ node: Node) -> Region? {
         guard node.pairs != nil else {
-            problems.error(node.place, "region: expected {x, y, width, height}")
+            problems.error(node.place, "region: expected {x, y, width, height} or anywhere")
             return nil
         }
         let fields = Fields(node, of: "a region", allowed: Vocabulary.region, problems: problems)

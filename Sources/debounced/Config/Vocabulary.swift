@@ -3,7 +3,9 @@ enum Vocabulary {
     static let top: [String] = ["devices", "defaults", "buttons"]
     static let device: [String] = [
         "name", "phys", "uniq", "path", "id", "kind", "access", "rotate", "calibration", "size", "radius", "axes",
+        "wake",
     ]
+    static let wake: [String] = ["after", "grace", "run"] + commandOptions
     static let axes: [String] = ["x", "y"]
     static let defaults: [String] = [
         "chatter", "min_press", "settle", "cooldown", "quiet", "limit", "while_busy", "timeout",
@@ -18,7 +20,9 @@ enum Vocabulary {
     static let actionOnly: [String] = ["gesture", "run"]
     static let action: [String] = actionOnly + guards + commandOptions + ["enabled", "on_reject"]
     static let button: [String] =
-        input + action + ["inputs", "actions", "chatter", "min_press", "group", "guard", "allow_trigger"]
+        input + action + [
+            "inputs", "actions", "chatter", "min_press", "group", "guard", "allow_trigger", "consume", "reveal",
+        ]
 
     static let all: Set<String> = Set(top + device + button)
 }

@@ -34,6 +34,8 @@ extension Daemon {
                     JSON(["verdict": event?.kind ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
                 self.stateFile.whenWritten(on: self.queue) { answer(.success(verdict)) }
             }
+        case .setAsleep(let isAsleep, let device):
+            change(answer) { try $0.setAsleep(isAsleep, device: device) }
         case .reload:
             guard client.isPrivileged else {
                 return answer(.failure(RequestError(.denied, "only root and the daemon's user may reload")))

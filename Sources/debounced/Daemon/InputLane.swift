@@ -71,6 +71,7 @@ final class InputLane: @unchecked Sendable {
         guard !hasShutDown else { return }
         engine.reconfigure(configuration)
         playback?.attach(to: engine, as: configuration)
+        devices.forEach(muteNeedlessEvents)
     }
 
     /// Ends every press and all work. Tasks are still served, so that commands can be seen to end.
@@ -83,17 +84,30 @@ final class InputLane: @unchecked Sendable {
 
     func add(_ device: LiveDevice) {
         guard !hasShutDown else { return }
-        do { try epoll.add(device.evdev.descriptor, token: device.token) } catch { return Log.warning(error.message) }
+        do {
+            for descriptor in device.descriptors { try epoll.add(descriptor, token: UInt64(descriptor.raw)) }
+        } catch {
+            // A device that is grabbed and not read would be dead.
+            Log.warning(error.message)
+            device.descriptors.forEach(epoll.remove)
+            return onDeviceGone(device)
+        }
         devices.append(device)
-        device.attached = engine.attach(device.description, entry: device.entry, state: device.evdev.state())
-        device.evdev.muteMotion(except: 0)
+        device.attached = engine.attach(device.description, entry: device.effectiveEntry, state: device.evdev.state())
+        muteNeedlessEvents(of: device)
     }
 
     func remove(_ device: LiveDevice) {
-        guard let attached = device.attached.take() else { return }
+        guard let attached = device.attached else { return }
         engine.detach(attached)
-        epoll.remove(device.evdev.descriptor)
+        device.forward()
+        device.attached = nil
+        device.descriptors.forEach(epoll.remove)
         devices.removeAll { $0 === device }
+    }
+
+    private func muteNeedlessEvents(of device: LiveDevice) {
+        device.evdev.muteMotion(except: device.attached.flatMap(engine.relativeAxesNeeded))
     }
 
     private func turn() {
@@ -107,6 +121,7 @@ final class InputLane: @unchecked Sendable {
         let reached = mergeFrames(upTo: now)
         play(upTo: reached)
         engine.advance(to: reached)
+        for device in devices { device.forward() }
         for device in devices where device.hasGone && device.frames.firstTime == nil {
             remove(device)
             onDeviceGone(device)
@@ -121,7 +136,7 @@ final class InputLane: @unchecked Sendable {
         for index in 0..<epoll.wait(milliseconds: milliseconds) {
             let token = epoll[index].token
             if token == doorbell.raw { hasTasks = true }
-            for device in devices where device.token == token { device.isReadable = true }
+            for device in devices { device.noteReady(Int32(truncatingIfNeeded: token)) }
         }
     }
 
@@ -148,6 +163,8 @@ final class InputLane: @unchecked Sendable {
         guard let playback, !hasPlaybackEnded else { return }
         while let time = playback.nextTime, time <= now {
             do { try playback.step(engine) } catch { playbackFailure = error }
+            // A recording has no real clone.
+            for device in engine.devices { device.takeForwarded { _ in } }
             passOnEffects()
         }
         guard playback.nextTime == nil else { return }
@@ -164,6 +181,8 @@ final class InputLane: @unchecked Sendable {
             return tasks
         }
         for task in waiting { task(self) }
+        engine.endMoment()
+        for device in devices { device.forward() }
     }
 
     private func passOnEffects() {

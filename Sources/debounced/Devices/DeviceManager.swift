@@ -11,6 +11,7 @@ final class DeviceManager: @unchecked Sendable {
         /// Nil until the node has been opened.
         var description: DeviceDescription?
         var live: LiveDevice?
+        var takeover: Takeover?
         var lastComplaint: String?
     }
 
@@ -47,6 +48,7 @@ final class DeviceManager: @unchecked Sendable {
     /// The input lane found the device gone.
     func forget(_ live: LiveDevice) {
         for (node, device) in known where device.live === live {
+            live.letGo()
             Log.info("device \(live.entry.name): \(node.path) has gone")
             known[node] = nil
         }
@@ -73,6 +75,7 @@ final class DeviceManager: @unchecked Sendable {
             }
             do {
                 try update(device, at: node, links: links, calibration: facts.calibration)
+                if facts.isReady { compareCalibration(ofClone: device) }
             } catch {
                 if error.code == ENOENT || error.code == ENODEV || error.code == ENXIO { continue }
                 complain(error.message, about: device)
@@ -90,22 +93,45 @@ final class DeviceManager: @unchecked Sendable {
         description.paths = [node.path] + links
         description.calibration = calibration
         device.description = description
-        let entry = configuration.entry(toRead: description)
-        if let live = device.live, live.entry == entry, live.description.calibration == calibration { return }
+        let entry = description.clonedNode == nil ? configuration.entry(toRead: description) : nil
+        if let live = device.live, live.entry == entry, live.description.calibration == calibration {
+            guard live.awaitsUinput else { return }
+            guard UinputClone.isPossible else { return scan(after: .seconds(5)) }
+        }
         release(device)
+        if device.takeover?.entry != entry { device.takeover = nil }
         guard let entry else { return }
-        let evdev = if let opened { opened } else { try EvdevDevice(path: node.path) }
-        let live = LiveDevice(evdev, description: description, entry: entry)
-        (device.live, device.lastComplaint) = (live, nil)
-        Log.info("device \(entry.name): reading \(node.path), \(description.name.quoted) (\(description.kindName))")
-        lane.send { $0.add(live) }
+        let evdev = if let evdev = device.takeover?.evdev ?? opened { evdev } else { try EvdevDevice(path: node.path) }
+        let takeover = device.takeover.take() ?? Takeover(evdev, entry: entry)
+        switch try takeover.attempt(description) {
+        case .waiting(let reason, let delay):
+            device.takeover = takeover
+            complain("device \(entry.name): \(reason)", about: device)
+            scan(after: delay)
+        case .ready(let live):
+            (device.live, device.lastComplaint) = (live, nil)
+            let verb = [.filter: "filtering", .exclusive: "holding"][live.effectiveEntry.access] ?? "reading"
+            lane.sendAndWait { [unowned live] in $0.add(live) }
+            Log.info("device \(entry.name): \(verb) \(node.path), \(description.name.quoted) (\(description.kindName))")
+            if live.awaitsUinput { scan(after: .seconds(5)) }
+        }
     }
 
     private func release(_ device: Known) {
         guard let live = device.live.take() else { return }
         // Waiting keeps the last reference, and so the slow close, on this queue.
         lane.sendAndWait { [unowned live] in $0.remove(live) }
-        withExtendedLifetime(live) {}
+        live.letGo()
+    }
+
+    private func compareCalibration(ofClone clone: Known) {
+        guard let path = clone.description?.clonedNode,
+            let source = known.first(where: { $0.key.path == path })?.value.live,
+            source.description.calibration != clone.description?.calibration, Udev.isRunning
+        else { return }
+        complain(
+            "device \(source.entry.name): its clone lacks the calibration that udev gave it; is 70-debounced.rules installed?",
+            about: clone)
     }
 
     private func complain(_ message: String, about device: Known) {

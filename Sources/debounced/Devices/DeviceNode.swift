@@ -51,7 +51,7 @@ struct DeviceSurvey {
                 var description = device.describe()
                 description.paths += links
                 description.calibration = udev.facts(about: node.number).calibration
-                devices.append((device, description))
+                if description.clonedNode == nil { devices.append((device, description)) }
             } catch {
                 failures.append(error)
             }

@@ -100,14 +100,50 @@ final class EvdevDevice: @unchecked Sendable {
         return true
     }
 
-    /// Spares the daemon a wake-up for each movement of a mouse. Bit N of `relative` keeps that code.
-    func muteMotion(except relative: UInt) {
-        evdev_set_mask(descriptor.raw, UInt32(EventType.relative), relative)
-        evdev_set_mask(descriptor.raw, UInt32(EventType.misc), 0)
+    /// Spares the daemon a wake-up for each movement of a mouse. Bit N keeps that relative axis, and nil everything.
+    func muteMotion(except relative: UInt?) {
+        evdev_set_mask(descriptor.raw, UInt32(EventType.relative), relative ?? .max)
+        evdev_set_mask(descriptor.raw, UInt32(EventType.misc), relative == nil ? .max : 0)
+    }
+
+    /// Throws with `EBUSY` while another program has it.
+    func grab() throws(Failure) {
+        let result = libevdev_grab(handle, LIBEVDEV_GRAB)
+        guard result == 0 else { throw Failure(cannot: "grab \(path)", code: -result) }
+    }
+
+    func ungrab() { libevdev_grab(handle, LIBEVDEV_UNGRAB) }
+
+    /// Whether another program has grabbed it. The only way to know is to try.
+    var isGrabbedElsewhere: Bool {
+        defer { ungrab() }
+        return libevdev_grab(handle, LIBEVDEV_GRAB) == -EBUSY
+    }
+
+    /// Asks the kernel afresh, and throws away what was waiting.
+    func catchUp() {
+        var raw = input_event()
+        libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &raw)
+        while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) == LIBEVDEV_READ_STATUS_SYNC.rawValue
+        {}
+    }
+
+    /// Sends one frame to the device, as for its LEDs. Its readers see it too.
+    func inject(_ events: [InputEvent]) {
+        let frame = (events + [InputEvent(EventType.sync, SyncCode.report, 0)]).map(input_event.init)
+        _ = write(descriptor.raw, frame, frame.count * MemoryLayout<input_event>.stride)
     }
 
     private func codes(of type: UInt16) -> [UInt16] {
         guard let last = UInt16(exactly: libevdev_event_type_get_max(UInt32(type))) else { return [] }
         return (0...last).filter { libevdev_has_event_code(handle, UInt32(type), UInt32($0)) == 1 }
+    }
+}
+
+extension input_event {
+    /// With no stamp, which the kernel adds.
+    init(_ event: InputEvent) {
+        self.init()
+        (type, code, value) = (event.type, event.code, event.value)
     }
 }

@@ -1,28 +1,54 @@
 import GuardCore
 
-/// A real device that is to be read. The manager sets it up, and from then on only the input lane touches it.
+/// A real device that is to be read. The manager sets it up and takes it down, and in between it is the input lane's.
 final class LiveDevice: @unchecked Sendable {
     let evdev: EvdevDevice
     let description: DeviceDescription
     let entry: DeviceEntry
+    /// A device that could not be cloned is only observed.
+    let effectiveEntry: DeviceEntry
+    /// It could not be cloned for want of `/dev/uinput`, which may yet come.
+    let awaitsUinput: Bool
+    private(set) var clone: UinputClone?
     var frames: FrameQueue = FrameQueue()
     /// The engine's side of it, while it is attached.
     var attached: Device?
     /// It has said that it has something to read, and has not been read dry since.
-    var isReadable: Bool = true
-    var hasGone: Bool = false
+    private(set) var isReadable: Bool = true
+    private(set) var hasGone: Bool = false
 
-    init(_ evdev: EvdevDevice, description: DeviceDescription, entry: DeviceEntry) {
-        self.evdev = evdev
-        self.description = description
-        self.entry = entry
+    init(_ evdev: EvdevDevice, description: DeviceDescription, entry: DeviceEntry, clone: UinputClone?) {
+        (self.evdev, self.description, self.entry, self.clone) = (evdev, description, entry, clone)
+        var effective = entry
+        if entry.access == .filter && clone == nil { effective.access = .observe }
+        effectiveEntry = effective
+        awaitsUinput = effective != entry && !UinputClone.isPossible
     }
 
-    var token: UInt64 { UInt64(evdev.descriptor.raw) }
+    var descriptors: [Descriptor] { [evdev.descriptor, clone?.descriptor].compactMap { $0 } }
+
+    func noteReady(_ descriptor: Int32) {
+        if descriptor == evdev.descriptor.raw { isReadable = true }
+        guard let clone, descriptor == clone.descriptor.raw else { return }
+        // Only the grabbing descriptor reaches the real LEDs now.
+        let feedback = clone.readFeedback()
+        if !feedback.isEmpty { evdev.inject(feedback) }
+    }
 
     func readFrames() {
         guard isReadable else { return }
         hasGone = !evdev.read(into: &frames)
         isReadable = frames.isFull
+    }
+
+    func forward() {
+        guard let clone else { return }
+        attached?.takeForwarded(clone.send)
+    }
+
+    /// Gives the device back to the desktop.
+    func letGo() {
+        evdev.ungrab()
+        clone = nil
     }
 }

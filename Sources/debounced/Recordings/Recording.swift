@@ -1,10 +1,5 @@
 import GuardCore
 
-struct StampedEvent {
-    let time: Moment
-    let event: InputEvent
-}
-
 /// One recorded device, streamed.
 protocol Recording: AnyObject {
     /// Nil for a file of events alone.

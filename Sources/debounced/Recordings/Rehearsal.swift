@@ -4,11 +4,30 @@ import GuardCore
 final class Rehearsal {
     let engine: Engine
     let playback: Playback
+    private var clone: EvemuWriter?
 
     init(_ files: [[Track]], configuration: Configuration, workTakes: Interval = .zero) throws(Failure) {
         engine = Engine(configuration, mode: .replay(workTakes: workTakes))
         playback = try Playback(files, start: .zero)
         playback.attach(to: engine, as: configuration)
+    }
+
+    /// Has `run` write what the one filtered device forwards.
+    func writeClone(to path: String, sparing recordings: [String]) throws(Failure) {
+        let filtered = engine.devices.filter { $0.entry.access == .filter }
+        guard let device = filtered.first, filtered.count == 1 else {
+            throw Failure(
+                "--output needs exactly one recorded device with access: filter, and there are \(filtered.count)",
+                status: .wrongCall)
+        }
+        if let target = Files.status(of: path),
+            recordings.compactMap(Files.status).contains(where: {
+                ($0.st_dev, $0.st_ino) == (target.st_dev, target.st_ino)
+            })
+        {
+            throw Failure("--output would overwrite the recording \(path)", status: .wrongCall)
+        }
+        clone = try EvemuWriter(device.description.cloned, to: Output(creating: path))
     }
 
     /// Plays to the end, and on until the last deadline has run out.
@@ -25,8 +44,14 @@ final class Rehearsal {
                 engine.endMoment()
             }
             for case .publish(let event) in engine.takeEffects() { try handle(event) }
-            if let failure { throw failure }
-            if next == nil && engine.isAtRest { return }
+            for device in engine.devices {
+                try device.takeForwarded { events throws(Failure) in try clone?.write(events) }
+            }
+            if failure != nil || (next == nil && engine.isAtRest) {
+                try clone?.finish()
+                if let failure { throw failure }
+                return
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 import GuardCore
 
 extension Event {
-    static let kinds: [String] = ["accepted", "rejected", "finished", "state", "device", "reload"]
+    static let kinds: [String] = ["accepted", "rejected", "finished", "state", "device", "wake", "reload"]
 
     var kind: String {
         switch body {
@@ -9,6 +9,7 @@ extension Event {
         case .finished: "finished"
         case .state: "state"
         case .device: "device"
+        case .wake: "wake"
         case .reload: "reload"
         }
     }
@@ -18,7 +19,7 @@ extension Event {
         case .verdict(let verdict): verdict.button
         case .finished(let work): work.button
         case .state(let button, _): button
-        case .device, .reload: nil
+        case .device, .wake, .reload: nil
         }
     }
 
@@ -42,6 +43,8 @@ extension Event {
             JSON(["button": button, "ready": reason == nil, "reason": reason?.rawValue])
         case .device(let name, let isPresent):
             JSON(["device": name, "present": isPresent])
+        case .wake(let device):
+            JSON(["device": device])
         case .reload(let succeeded):
             JSON(["ok": succeeded])
         }

@@ -23,6 +23,8 @@ struct RequestError: Error, Equatable {
         case .triggerNotAllowed(let button):
             self.init(
                 .denied, "only root and the daemon's user may trigger \(button.quoted), which has no allow_trigger")
+        case .nothingWakes(let device):
+            self.init(.notFound, "no device entry\(device.map { " named " + $0.quoted } ?? "") has a wake setting")
         case .tooManyLocks:
             self.init(.tooLarge, "a client may hold no more than the limit of \(Limits.locksPerClient) locks")
         }
@@ -54,10 +56,12 @@ enum Request: Equatable {
     case lock(Scope, for: Interval?)
     case unlock(Scope)
     case trigger(button: String, action: String?, force: Bool)
+    case setAsleep(Bool, device: String?)
     case reload
 
     static let ops: [String] = [
-        "subscribe", "status", "done", "enable", "disable", "reset", "lock", "unlock", "trigger", "reload",
+        "subscribe", "status", "done", "enable", "disable", "reset", "lock", "unlock", "trigger", "sleep", "wake",
+        "reload",
     ]
 
     /// The id is there for a bad request too, wherever the line was an object.
@@ -88,6 +92,7 @@ enum Request: Equatable {
             self = .trigger(
                 button: try fields.required("button", "text", \.string), action: try fields.text("action"),
                 force: try fields.flag("force") ?? false)
+        case "sleep", "wake": self = .setAsleep(op == "sleep", device: try fields.text("device"))
         case "reload": self = .reload
         default:
             throw RequestError(.unknownOp, "there is no op \(op.quoted)\(Spelling.hint(for: op, among: Request.ops))")

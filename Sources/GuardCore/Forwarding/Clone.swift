@@ -1,0 +1,102 @@
+/// What the desktop sees in place of a filtered device.
+///
+/// The engine says which keys and contacts to show. Everything else passes through as it came.
+final class Clone {
+    var stream: CloneStream = CloneStream()
+    private var contacts: ClonedContacts?
+    private var pointer: ClonedPointer?
+    /// A scan code belongs to the key that follows it, and shares its fate.
+    private var scanCode: InputEvent?
+
+    init(_ description: DeviceDescription, surface: Surface?) {
+        contacts = surface.map { ClonedContacts(description, surface: $0) }
+        pointer = surface.map { ClonedPointer(description, surface: $0) }
+    }
+
+    /// True for the keys that only sum up contacts, which are not the engine's to forward.
+    func derives(key code: UInt16) -> Bool { pointer?.derives(key: code) ?? false }
+
+    /// Takes each event of the source, before the engine acts on it.
+    func pass(_ event: InputEvent) {
+        switch event.type {
+        case EventType.misc where event.code == MiscCode.scan:
+            if let earlier = scanCode { stream.send(earlier) }
+            scanCode = event
+        case EventType.absolute:
+            if pointer?.takes(event) != true { stream.send(event) }
+        case EventType.key:
+            if pointer?.takes(event) != true && event.value == 2 && stream.downKeys.contains(event.code) {
+                sendScanCode()
+                stream.send(event)
+            }
+        case EventType.relative, EventType.misc, EventType.toggle:
+            stream.send(event)
+        default:
+            break
+        }
+    }
+
+    /// The engine has acted on a key event of the source.
+    func keyWasHandled() { scanCode = nil }
+
+    /// Events were lost, and the source's state is about to be passed.
+    func forgetSourceKeys() { pointer?.forgetKeys() }
+
+    func setKey(_ code: UInt16, isDown: Bool) {
+        guard !derives(key: code), isDown != stream.downKeys.contains(code) else { return }
+        sendScanCode()
+        stream.setKey(code, isDown: isDown)
+    }
+
+    /// Shows a press that is over already, in two frames.
+    func click(_ code: UInt16, at now: Moment) {
+        guard !derives(key: code), !stream.downKeys.contains(code) else { return }
+        stream.setKey(code, isDown: true)
+        closeFrame(at: now)
+        stream.setKey(code, isDown: false)
+    }
+
+    func show(_ contact: Contact) { contacts?.admit(contact) }
+
+    /// Brings the clone up to date, in as many frames as that takes.
+    /// Where the engine does not judge contacts, what sums them up is the source's own.
+    func flush(at now: Moment, sourceContacts: Int, judgesContacts: Bool) {
+        sendScanCode()
+        var needsAnotherFrame = true
+        while needsAnotherFrame {
+            needsAnotherFrame = contacts?.step(&stream) ?? false
+            if let contacts {
+                if judgesContacts {
+                    let hasMore = pointer?.follow(contacts, sourceContacts: sourceContacts, in: &stream) ?? false
+                    needsAnotherFrame = needsAnotherFrame || hasMore
+                } else {
+                    pointer?.mirror(in: &stream)
+                }
+            }
+            closeFrame(at: now)
+        }
+    }
+
+    func closeFrame(at now: Moment) {
+        contacts?.list(in: &stream)
+        stream.closeFrame(at: now)
+    }
+
+    private func sendScanCode() {
+        if let event = scanCode.take() { stream.send(event) }
+    }
+}
+
+extension DeviceDescription {
+    /// What the device's clone can report. The source's repeats are forwarded, so the kernel must add none,
+    /// and nobody would answer a force-feedback upload.
+    package var cloned: DeviceDescription {
+        var clone = self
+        let kept = [
+            EventType.key, EventType.relative, EventType.absolute, EventType.misc, EventType.toggle, EventType.led,
+            EventType.sound,
+        ]
+        clone.codes = codes.filter { kept.contains($0.key) && !$0.value.isEmpty }
+        return clone
+    }
+}
