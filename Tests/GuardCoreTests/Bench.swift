@@ -48,7 +48,7 @@ final class Bench {
         entry: DeviceEntry = DeviceEntry(name: "device"), mode: Engine.Mode = .live, saved: SavedState = SavedState(),
         state: [InputEvent] = []
     ) {
-        engine = Engine(Configuration(buttons: buttons), mode: mode, saved: saved)
+        engine = Engine(Configuration(devices: [entry], buttons: buttons), mode: mode, saved: saved)
         device = engine.attach(description, entry: entry, state: state)
     }
 

@@ -27,6 +27,20 @@ extension DeviceDescription {
     }
 }
 
+extension DeviceEntry {
+    static let filtered = {
+        var entry = DeviceEntry(name: "device")
+        entry.access = .filter
+        return entry
+    }()
+    static let waking = {
+        var entry = filtered
+        entry.wake = Wake()
+        entry.wake?.after = ms(1000)
+        return entry
+    }()
+}
+
 func finger(_ slot: Int32, id: Int32, _ x: Int32, _ y: Int32) -> [InputEvent] {
     [abs(AxisCode.slot, slot), abs(AxisCode.trackingID, id), abs(AxisCode.contactX, x), abs(AxisCode.contactY, y)]
 }
