@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 
 from support.client import Client
-from support.program import BINARY, ROOT, run, summary
+from support.program import run, summary
+from support.service import CONFIG_FILE, SOCKET, unit_property
 from support.uinput import Keyboard, Mouse, Touchscreen
 from support.wait import wait_for
 
-CONFIG_FILE = Path("/etc/debounced/config.yaml")
-SOCKET = Path("/run/debounced/socket")
 STATE = Path("/var/lib/debounced")
 CONFIG = """
 devices:
@@ -25,23 +24,6 @@ buttons:
   click: {device: mouse, key: BTN_LEFT, run: *work}
   tap: {device: screen, region: {x: 50%, y: 50%, width: 50%, height: 50%}, run: *work}
 """
-
-
-def make(target):
-    # --assume-old, so that nothing is ever compiled on the emulated CPU.
-    run("make", "-C", ROOT, f"--assume-old={BINARY}", f"BINARY={BINARY}", target)
-
-
-def unit_property(name):
-    return run("systemctl", "show", "--value", "-p", name, "debounced").stdout.strip()
-
-
-@pytest.fixture(scope="module")
-def installed():
-    make("install")
-    yield
-    make("uninstall")
-    assert unit_property("LoadState") == "not-found"
 
 
 @pytest.fixture

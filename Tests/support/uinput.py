@@ -1,9 +1,21 @@
 """Input devices made through the kernel's uinput. For the guest only."""
 
+import fcntl
 import time
 
 from evdev import AbsInfo, UInput
 from evdev import ecodes as e
+
+UI_SET_EVBIT = 0x40045564
+MULTITOUCH = (e.ABS_MT_POSITION_X, e.ABS_MT_POSITION_Y)
+
+
+class RepeatingUInput(UInput):
+    """python-evdev cannot ask for EV_REP. This step of its set-up has the descriptor, and no device yet."""
+
+    def _prepare_events(self, events):
+        fcntl.ioctl(self.fd, UI_SET_EVBIT, e.EV_REP)
+        return super()._prepare_events(events)
 
 
 class Device:
@@ -12,15 +24,18 @@ class Device:
     name: str
     capabilities: dict
     properties = ()
+    driver = UInput
 
     def __init__(self):
-        self._uinput = UInput(self.capabilities, self.name, vendor=0x1209, product=1, input_props=self.properties)
+        self._uinput = self.driver(self.capabilities, self.name, vendor=0x1209, product=1, input_props=self.properties)
         self.path = self._uinput.device.path
+        self.frames = []
 
     def unplug(self):
         self._uinput.close()
 
     def frame(self, *events):
+        self.frames.append(events)
         for event in events:
             self._uinput.write(*event)
         self._uinput.syn()
@@ -44,6 +59,13 @@ class Keyboard(Device):
         self.frame((e.EV_KEY, key, 0))
 
 
+class FullKeyboard(Keyboard):
+    """The kernel repeats its keys, and it has an LED and a motor."""
+
+    driver = RepeatingUInput
+    capabilities = Keyboard.capabilities | {e.EV_LED: [e.LED_CAPSL], e.EV_FF: [e.FF_RUMBLE]}
+
+
 class Mouse(Device):
     name = "Test mouse"
     capabilities = {e.EV_KEY: [e.BTN_LEFT, e.BTN_RIGHT, e.BTN_MIDDLE], e.EV_REL: [e.REL_X, e.REL_Y]}
@@ -55,8 +77,12 @@ class Mouse(Device):
         self.frame((e.EV_KEY, e.BTN_LEFT, 0))
 
 
-def axis(code, maximum):
-    return code, AbsInfo(value=0, min=0, max=maximum, fuzz=0, flat=0, resolution=0)
+def axis(code, maximum, fuzz=0):
+    return code, AbsInfo(value=0, min=0, max=maximum, fuzz=fuzz, flat=0, resolution=4)
+
+
+def at(position, codes=(e.ABS_X, e.ABS_Y)):
+    return [(e.EV_ABS, code, value) for code, value in zip(codes, position, strict=True)]
 
 
 class Touchscreen(Device):
@@ -88,3 +114,65 @@ class Touchscreen(Device):
 
     def up(self, position=None):
         self.frame((e.EV_ABS, e.ABS_MT_TRACKING_ID, -1), (e.EV_KEY, e.BTN_TOUCH, 0))
+
+    def stroke(self, *paths):
+        """One finger for each list of positions. They land, move and lift together."""
+        for step, positions in enumerate(zip(*paths, strict=True)):
+            events = [(e.EV_KEY, e.BTN_TOUCH, 1), *at(positions[0])]
+            for slot, position in enumerate(positions):
+                events.append((e.EV_ABS, e.ABS_MT_SLOT, slot))
+                if step == 0:
+                    self._contacts += 1
+                    events.append((e.EV_ABS, e.ABS_MT_TRACKING_ID, self._contacts))
+                events += at(position, MULTITOUCH)
+            self.frame(*events)
+            time.sleep(0.01)
+        lifts = [((e.EV_ABS, e.ABS_MT_SLOT, slot), (e.EV_ABS, e.ABS_MT_TRACKING_ID, -1)) for slot in range(len(paths))]
+        self.frame(*(event for lift in reversed(lifts) for event in lift), (e.EV_KEY, e.BTN_TOUCH, 0))
+        time.sleep(0.08)
+
+
+class SingleTouchscreen(Device):
+    name = "Test single-touch screen"
+    properties = (e.INPUT_PROP_DIRECT,)
+    capabilities = {e.EV_KEY: [e.BTN_TOUCH], e.EV_ABS: [axis(e.ABS_X, 999), axis(e.ABS_Y, 999)]}
+    key = e.BTN_TOUCH
+
+    def down(self, position):
+        self.frame(*at(position), (e.EV_KEY, self.key, 1))
+
+    def up(self, position):
+        self.frame((e.EV_KEY, self.key, 0))
+
+
+class ProtocolAScreen(SingleTouchscreen):
+    name = "Test protocol A screen"
+    capabilities = {e.EV_KEY: [e.BTN_TOUCH], e.EV_ABS: [axis(code, 999) for code in (e.ABS_X, e.ABS_Y, *MULTITOUCH)]}
+
+    def down(self, position):
+        self.frame(*at(position, MULTITOUCH), (e.EV_SYN, e.SYN_MT_REPORT, 0), *at(position), (e.EV_KEY, e.BTN_TOUCH, 1))
+
+    def up(self, position):
+        self.frame((e.EV_SYN, e.SYN_MT_REPORT, 0), (e.EV_KEY, e.BTN_TOUCH, 0))
+
+
+class AbsoluteMouse(SingleTouchscreen):
+    """It has fuzz, which libinput's udev rule would take from a touchscreen."""
+
+    name = "Test absolute mouse"
+    properties = ()
+    capabilities = {e.EV_KEY: [e.BTN_LEFT], e.EV_ABS: [axis(e.ABS_X, 999, fuzz=8), axis(e.ABS_Y, 999, fuzz=8)]}
+    key = e.BTN_LEFT
+
+
+class Pen(SingleTouchscreen):
+    name = "Test pen"
+    capabilities = SingleTouchscreen.capabilities | {e.EV_KEY: [e.BTN_TOOL_PEN, e.BTN_TOUCH, e.BTN_STYLUS]}
+
+    def down(self, position):
+        self.frame(*at(position), (e.EV_KEY, e.BTN_TOOL_PEN, 1))
+        super().down(position)
+
+    def up(self, position):
+        super().up(position)
+        self.frame((e.EV_KEY, e.BTN_TOOL_PEN, 0))
