@@ -11,7 +11,9 @@ final class Action {
     var uses: Int = 0
     var recent: RecentAcceptances = RecentAcceptances()
     var siblingCooldownEnd: Moment?
-    var lastGesture: Moment?
+    /// The cooldown that it starts in when its scene comes. It blocks no sibling.
+    var entryCooldownEnd: Moment?
+    private var lastGesture: Moment?
     var lastAcceptance: Moment?
     var isRunningOnReject: Bool = false
 
@@ -24,10 +26,19 @@ final class Action {
         if settings.limit != self.settings.limit { recent = RecentAcceptances() }
         self.settings = settings
         self.index = index
-        siblingCooldownEnd = nil
+        (siblingCooldownEnd, entryCooldownEnd) = (nil, nil)
     }
 
-    var isBusy: Bool { !work.isEmpty }
+    /// Returns the time since the gesture before.
+    func noteGesture(at now: Moment) -> Interval? {
+        defer { lastGesture = now }
+        return lastGesture.map { now - $0 }
+    }
+
+    var isRelease: Bool { settings.gesture == .release }
+    /// A release blocks nothing.
+    var isBusy: Bool { !work.isEmpty && !isRelease }
+    var takesTurns: Bool { settings.whileBusy == .queue || settings.whileBusy == .restart }
     var isEnabled: Bool { button.enabledByRequest ?? settings.isEnabled }
     var hasUsedOnce: Bool { settings.once && uses > 0 }
 

@@ -2,6 +2,7 @@
 final class Button {
     private(set) var settings: ButtonSettings
     private(set) var actions: [Action] = []
+    private(set) var gestures: ActionsByGesture = ActionsByGesture([])
     var lanes: Lanes = Lanes(actionCount: 0)
     /// The lane that can block the whole button. One key or spot never does.
     private(set) var blockingLane: Lane?
@@ -11,7 +12,9 @@ final class Button {
     var enabledByRequest: Bool?
     var lock: ButtonLock = ButtonLock()
     var counts: Counts = Counts()
-    var pressesUnderWay: Int = 0
+    var presses: [Press] = []
+    var isInScene: Bool = true
+    var isLit: Bool = false
     /// As last announced: nil for ready.
     var announcedReason: Reason?
     /// It has left the configuration, and lingers only until its work ends.
@@ -33,6 +36,7 @@ final class Button {
             action.adopt(settings, index: index)
             return action
         }
+        gestures = ActionsByGesture(actions)
         isSecret = settings.takesAnyKey && !settings.reveals
         restartLanes()
     }
@@ -42,6 +46,8 @@ final class Button {
         let hasWildcard = settings.inputs.contains { $0.source == .anyKey || $0.source == .anywhere }
         blockingLane = hasWildcard ? nil : lanes.shared
     }
+
+    func exists(in scene: String) -> Bool { settings.scenes?.contains(scene) ?? true }
 
     func isWithin(_ scope: Scope) -> Bool {
         switch scope {

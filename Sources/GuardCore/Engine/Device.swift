@@ -19,6 +19,8 @@ package final class Device {
     /// Until then, what is found down was down before the device was opened.
     var hasLostEvents: Bool = false
     let clone: Clone?
+    /// By code, the axes that can act as keys: all but those that say where contacts are.
+    private let keyAxes: [Axis?]
 
     init(_ description: DeviceDescription, entry: DeviceEntry, buttons: [Button]) {
         self.description = description
@@ -26,9 +28,28 @@ package final class Device {
         kind = description.kind
         radius = Point.units(entry.radius)
         router = Router(buttons: buttons, entry: entry, kind: kind)
-        tracker = Surface(description, entry: entry).map(ContactTracker.init)
+        let surface = Surface(description, entry: entry)
+        tracker = surface.map(ContactTracker.init)
+        keyAxes = (0...AxisCode.last).map { code in
+            let isPosition =
+                [AxisCode.x, AxisCode.y, surface?.xCode, surface?.yCode].contains(code) || code >= AxisCode.slot
+            return surface != nil && isPosition ? nil : description.axes[code]
+        }
         slots = Array(repeating: SlotUse(), count: tracker?.slots.count ?? 0)
         clone = entry.access == .filter ? Clone(description, surface: tracker?.surface) : nil
+    }
+
+    func isKeyAxis(_ code: UInt16) -> Bool { code <= AxisCode.last && keyAxes[Int(code)] != nil }
+
+    /// The key or switch that the event is about, or the end that it pushes an axis to.
+    func key(for event: InputEvent) -> Key? {
+        switch event.type {
+        case EventType.key where event.code <= KeyCode.last: .key(event.code)
+        case EventType.toggle where event.code <= KeyCode.last: .toggle(event.code)
+        case EventType.absolute where event.code <= AxisCode.last:
+            keyAxes[Int(event.code)]?.end(nearTo: event.value).map { .axis(event.code, $0) }
+        default: nil
+        }
     }
 
     /// Lends the frames that the clone is to send now, if there are any, and then forgets them.

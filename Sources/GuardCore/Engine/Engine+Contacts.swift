@@ -62,7 +62,10 @@ extension Engine {
         contact.follow(slot, of: tracker)
         guard !contact.isDrag, contact.position.distance(to: contact.start) > press.device.radius else { return }
         contact.isDrag = true
-        press.button?.lanes.forgetSpot(of: contact)
+        if let button = press.button {
+            endTapRun(joinedBy: press, of: button)
+            button.lanes.forgetSpot(of: contact)
+        }
         forwardIfAllowed(press)
     }
 }

@@ -45,13 +45,15 @@ extension Engine {
             dropWaitingGestures(of: button)
             cancelWork(of: button, runningToo: true)
         }
-        for work in workBySeq.values.sorted(by: { $0.gesture < $1.gesture }) { cancel(work) }
+        for work in workBySeq.values.sorted(by: { $0.gesture < $1.gesture }) where !work.action.isRelease {
+            cancel(work)
+        }
         for device in devices { detach(device) }
     }
 
     /// The relative axes whose events matter, as bits. Nil if every event does.
     package func relativeAxesNeeded(from device: Device) -> UInt? {
-        device.clone != nil || !sleeps.isEmpty ? nil : 0
+        device.clone != nil || !sleeps.isEmpty ? nil : steppedAxes
     }
 
     private func read(_ frame: Frame, from device: Device) {

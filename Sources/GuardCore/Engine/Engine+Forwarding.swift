@@ -3,14 +3,8 @@ extension Engine {
     /// Takes the verdict of one `press` action.
     func noteVerdict(on press: Press, block: Block?) {
         press.awaitedVerdicts -= 1
-        if let block { withhold(press, because: block.reason) }
+        if let block { press.withholding = max(press.withholding, press.withholding(for: block.reason)) }
         forwardIfAllowed(press)
-    }
-
-    /// So that lists still scroll, a tap that came too soon on `anywhere` is let through if it becomes a drag.
-    func withhold(_ press: Press, because reason: Reason) {
-        let mayScroll = press.isWildcard && (reason == .cooldown || reason == .quiet)
-        press.withholding = max(press.withholding, mayScroll ? .untilDrag : .always)
     }
 
     func forwardIfAllowed(_ press: Press) {
@@ -20,20 +14,25 @@ extension Engine {
         else { return }
         press.isForwarded = true
         if let contact = press.contact { clone.show(contact) }
+        if case .step(let code, let direction) = press.key { clone.step(code, direction) }
         guard case .key(let code) = press.key else { return }
         if press.phase == .ended { clone.click(code, at: now) } else { clone.setKey(code, isDown: true) }
     }
 
-    func forwardRelease(of press: Press) {
+    /// A chord can end while its last key is still held. That key then stays down until it comes up.
+    func forwardRelease(of press: Press, interrupted: Bool) {
         guard press.isForwarded, case .key(let code) = press.key else { return }
-        press.device.clone?.setKey(code, isDown: false)
+        if interrupted || !press.device.heldKeys.contains(.key(code)) {
+            press.device.clone?.setKey(code, isDown: false)
+        }
     }
 
     /// Otherwise a Shift that has come up would still shift the next letter.
     func releaseHeldBackModifiers(before key: Key, on device: Device) {
         guard let clone = device.clone else { return }
         for press in device.presses where press.upSince != nil && press.isForwarded && press.key != key {
-            guard case .key(let code) = press.key, KeyCode.isModifier(code) else { continue }
+            guard case .key(let code) = press.key, KeyCode.isModifier(code), !device.heldKeys.contains(.key(code))
+            else { continue }
             end(press, interrupted: false)
             clone.closeFrame(at: now)
         }

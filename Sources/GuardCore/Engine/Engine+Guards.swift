@@ -4,10 +4,13 @@ extension Engine {
     @discardableResult
     func submit(_ arriving: Gesture, to action: Action, force: Bool = false) -> Event? {
         var gesture = arriving
-        gesture.gap = action.lastGesture.map { now - $0 }
-        action.lastGesture = now
+        gesture.gap = action.noteGesture(at: now)
         if force {
             return conclude(gesture, of: action, block: action.isEnabled ? roomBlock(on: action) : Block(.disabled))
+        }
+        // No input reaches a button that is out of the scene, but software can.
+        if gesture.press == nil && !action.button.isInScene {
+            return reject(gesture, of: action, block: Block(.hidden))
         }
         guard action.settings.settle > .zero else { return judge(gesture, by: action) }
         if let earlier = stopSettling(action, in: gesture.lane) { supersede(earlier, by: &gesture, of: action) }
@@ -33,19 +36,38 @@ extension Engine {
 
     /// The first guard that blocks the action now. Without a lane, no one key or spot is meant.
     func block(on action: Action, in lane: Lane?, gesture: Gesture.ID? = nil) -> Block? {
+        if action.isRelease { return standingBlock(on: action) ?? roomBlock(on: action) }
         if let block = standingBlock(on: action) ?? busyBlock(on: action) { return block }
         if let block = action.button.group?.block(on: action, gesture: gesture, at: now) { return block }
+        if let remaining = now.remaining(until: action.entryCooldownEnd) {
+            return Block(.cooldown, remaining: remaining)
+        }
         return lane?.paces[action.index].block(at: now) ?? action.limitBlock(at: now)
     }
 
-    /// Rejects as cancelled what waits in `settle` or `gather`.
+    /// Whether nothing blocks the action but the pause that follows a press, its own or a sibling's.
+    func isAvailable(_ action: Action) -> Bool {
+        guard !action.isRelease, standingBlock(on: action) ?? busyBlock(on: action) ?? action.limitBlock(at: now) == nil
+        else { return false }
+        return action.button.group?.block(on: action, gesture: nil, at: now).map { $0.remaining != nil } ?? true
+    }
+
+    func allowsRepeat(of action: Action) -> Bool {
+        let wouldGather = action.settings.whileBusy == .gather && action.isBusy
+        return action.isEnabled && !wouldGather
+            && action.button.lock.block(at: now) ?? busyBlock(on: action) ?? action.limitBlock(at: now) == nil
+    }
+
+    /// Rejects as cancelled what waits in `settle` or `gather`. A run of taps is no gesture yet, and just goes.
     func dropWaitingGestures(of button: Button, where isDropped: (Gesture) -> Bool = { _ in true }) {
+        let lanes = button.lanes.all
+        for lane in lanes where lane.tapRun.map({ isDropped($0.gesture) }) == true { dropTapRun(in: lane) }
         for action in button.actions {
             if let gathered = action.gathering, isDropped(gathered) {
                 action.gathering = nil
                 reject(gathered, of: action, block: Block(.cancelled))
             }
-            for lane in button.lanes.all {
+            for lane in lanes {
                 guard let settling = lane.paces[action.index].settling?.gesture, isDropped(settling) else { continue }
                 _ = stopSettling(action, in: lane)
                 reject(settling, of: action, block: Block(.cancelled))
@@ -57,6 +79,7 @@ extension Engine {
         gesture.lane.paces[action.index].gestureJudged(at: now, accepted: block == nil, settings: action.settings)
         if let block { return reject(gesture, of: action, block: block) }
         action.siblingCooldownEnd = now + action.settings.cooldown
+        action.entryCooldownEnd = nil
         action.button.lanes.keep(gesture.lane, for: gesture.press)
         return accept(gesture, of: action)
     }

@@ -9,7 +9,7 @@ extension Engine {
         // Work that takes no time is over before the next input of the same frame.
         advance(to: now)
         press.device.presses.append(press)
-        press.button?.pressesUnderWay += 1
+        press.button?.presses.append(press)
         if swallowsPress(on: press.device) {
             press.isSwallowed = true
             reject(press, as: .asleep, gap: nil)
@@ -38,39 +38,49 @@ extension Engine {
 
     /// Ends a press that nobody released, and drops what waits in its lane.
     func interrupt(_ press: Press) {
+        guard let button = press.button else { return end(press, interrupted: true) }
+        let lane = button.lanes.lane(for: press, at: now)
         end(press, interrupted: true)
-        guard let button = press.button else { return }
-        dropWaitingGestures(of: button) { $0.device === press.device }
+        dropWaitingGestures(of: button) { $0.device === press.device && $0.lane === lane }
     }
 
     func end(_ press: Press, interrupted: Bool) {
         guard press.phase != .ended else { return }
+        let cameUp = press.upSince ?? now
         press.phase = .ended
         deadlines.cancel(press.releaseDeadline)
         deadlines.cancel(press.nextMilestone)
         press.device.presses.removeAll { $0 === press }
-        press.button?.pressesUnderWay -= 1
-        forwardRelease(of: press)
-        if !interrupted && !press.counts && !press.isSwallowed { reject(press, as: .tooShort, gap: nil) }
+        forwardRelease(of: press, interrupted: interrupted)
+        guard let button = press.button else { return }
+        button.presses.removeAll { $0 === press }
+        if press.isAccepted { fireRelease(of: press, interrupted: interrupted) }
+        guard !press.isSwallowed else { return }
+        if !interrupted {
+            if press.counts { released(press, of: button, at: cameUp) } else { reject(press, as: .tooShort, gap: nil) }
+        }
+        reviewTapRun(after: press, of: button)
     }
 
     /// Fires what has fallen due. What falls due while the input is up waits for it to come back.
-    private func reachMilestones(of press: Press) {
-        guard press.phase == .down, let button = press.button, !press.counts, !press.isSwallowed else { return }
-        let due = press.began + button.settings.minPress
-        if due <= now {
-            deadlines.cancel(press.nextMilestone)
+    func reachMilestones(of press: Press) {
+        guard press.phase == .down, let button = press.button, !press.isSwallowed else { return }
+        if !press.counts && press.began + press.minPress <= now {
             press.counts = true
-            press.awaitedVerdicts = button.actions.count
-            fire(button.actions, for: press, of: button)
-        } else if press.nextMilestone == nil {
-            press.nextMilestone = deadlines.set(at: due) { $0.reachMilestones(of: press) }
+            firePress(press, of: button)
         }
+        if press.counts {
+            reachHolds(of: press, of: button)
+            fireRepeats(of: press)
+        }
+        scheduleMilestone(of: press, of: button)
     }
 
-    private func fire(_ actions: [Action], for press: Press, of button: Button) {
-        let gesture = Gesture(
-            id: newID(), lane: button.lanes.lane(for: press, at: now), press: press, device: press.device)
-        for action in actions { submit(gesture, to: action) }
+    func scheduleMilestone(of press: Press, of button: Button) {
+        var next = press.counts ? press.nextHold(of: button) : press.began + press.minPress
+        for repeating in press.repeats { next = min(repeating.next, next ?? repeating.next) }
+        guard next != press.nextMilestone?.pendingMoment else { return }
+        deadlines.cancel(press.nextMilestone)
+        press.nextMilestone = next.map { deadlines.set(at: $0) { $0.reachMilestones(of: press) } }
     }
 }

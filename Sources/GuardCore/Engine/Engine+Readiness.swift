@@ -9,7 +9,7 @@ extension Engine {
             }
             return ButtonStatus(
                 name: button.settings.name, group: button.settings.group, block: block(on: button),
-                isDown: button.pressesUnderWay > 0, enabledByRequest: button.enabledByRequest, counts: button.counts,
+                isDown: !button.presses.isEmpty, enabledByRequest: button.enabledByRequest, counts: button.counts,
                 actions: actions)
         }
     }
@@ -34,6 +34,7 @@ extension Engine {
                 publish(.state(button: button.settings.name, reason: reason))
             }
             button.announcedReason = reason
+            reviewLight(of: button)
             scheduleReview(of: button)
         }
         underReview.removeAll(keepingCapacity: true)
@@ -42,13 +43,14 @@ extension Engine {
     /// A secret button tells only of the blocks that no key caused.
     func reasonToAnnounce(for button: Button) -> Reason? {
         let reason = block(on: button)?.reason
-        return mode == .live && button.isSecret && reason != .disabled && reason != .locked ? nil : reason
+        return mode == .live && button.isSecret && ![.disabled, .locked, .hidden].contains(reason) ? nil : reason
     }
 
     /// Nil while any action is free. Otherwise what blocks the first.
     func block(on button: Button) -> Block? {
+        guard button.isInScene else { return Block(.hidden) }
         var first: Block?
-        for action in button.actions {
+        for action in button.actions where !action.isRelease {
             guard let block = block(on: action, in: button.blockingLane) else { return nil }
             first = first ?? block
         }
@@ -65,10 +67,11 @@ extension Engine {
         for action in button.actions {
             consider(button.blockingLane?.paces[action.index].cooldownEnd)
             consider(button.blockingLane?.paces[action.index].quietEnd)
+            consider(action.entryCooldownEnd)
             consider(action.recent.fullUntil(limit: action.settings.limit))
             if button.group != nil { consider(action.siblingCooldownEnd) }
         }
-        guard soonest != button.nextReview?.moment else { return }
+        guard soonest != button.nextReview?.pendingMoment else { return }
         deadlines.cancel(button.nextReview)
         button.nextReview = soonest.map { deadlines.set(at: $0) { $0.reviewWithSiblings(button) } }
     }

@@ -17,8 +17,14 @@ extension Engine {
         }
         buttonsByName = Dictionary(buttons.map { ($0.settings.name, $0) }) { first, _ in first }
         buttons.forEach(restoreSavedState)
+        buttonsWithLEDs = buttons.filter { $0.settings.led != nil }
+        lightChanges += 1
+        steppedAxes = Engine.steppedAxes(of: configuration)
         regroup()
+        scenes = configuration.scenes
+        for button in buttons { button.isInScene = button.exists(in: scene) }
         reroute()
+        enterScene(Engine.scene(for: configuration, saved: saved))
         for button in added {
             for lock in locks.all where button.isWithin(lock.scope) { button.lock.add(lock) }
         }
@@ -26,6 +32,20 @@ extension Engine {
         buttons.forEach(review)
         reconfigureSleep(configuration.devices ?? [])
         flushClones()
+    }
+
+    /// The one that was last set, while the configuration still knows it.
+    static func scene(for configuration: Configuration, saved: SavedState) -> String {
+        saved.scene.flatMap { configuration.scenes.contains($0) ? $0 : nil } ?? configuration.initialScene
+    }
+
+    /// In any scene, so that a change of scene need not reach the devices.
+    private static func steppedAxes(of configuration: Configuration) -> UInt {
+        var bits: UInt = 0
+        for case .step(let code, _) in configuration.buttons.flatMap(\.inputs).flatMap(\.source.keys) {
+            bits |= 1 << code
+        }
+        return bits
     }
 
     func reroute() {

@@ -1,6 +1,7 @@
 package enum Refusal: Error, Equatable, Sendable {
     case unknownButton(String)
     case unknownGroup(String)
+    case unknownScene(String)
     case unknownAction(String, button: String)
     case triggerNotAllowed(button: String)
     case tooManyLocks
@@ -32,7 +33,8 @@ extension Engine {
             button.restartLanes()
             button.lock.end = nil
             for action in button.actions {
-                (action.uses, action.recent, action.siblingCooldownEnd) = (0, RecentAcceptances(), nil)
+                (action.uses, action.recent) = (0, RecentAcceptances())
+                (action.siblingCooldownEnd, action.entryCooldownEnd) = (nil, nil)
             }
             saved.uses[button.settings.name] = nil
             review(button)

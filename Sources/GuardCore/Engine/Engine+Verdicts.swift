@@ -13,8 +13,13 @@ extension Engine {
         button.group?.wasAccepted(action)
         reviewWithSiblings(button)
         let event = announce(verdict(on: gesture, of: action), of: button, press: gesture.press)
-        beginWork(of: action, for: gesture, seq: event?.seq)
-        if let press = gesture.press { noteVerdict(on: press, block: nil) }
+        let work = beginWork(of: action, for: gesture, seq: event?.seq)
+        guard !gesture.isRepeat else { return event }
+        action.settings.setScene.map(setScene)
+        if let press = gesture.press, action.settings.gesture == .press {
+            noteVerdict(on: press, block: nil)
+            pressWasAccepted(press, by: action, work: work)
+        }
         return event
     }
 
@@ -26,7 +31,7 @@ extension Engine {
         review(action.button)
         let event = announce(verdict, of: action.button, press: gesture.press)
         runOnReject(of: action, for: gesture, seq: event?.seq, reason: block.reason)
-        if let press = gesture.press { noteVerdict(on: press, block: block) }
+        if let press = gesture.press, action.settings.gesture == .press { noteVerdict(on: press, block: block) }
         return event
     }
 
@@ -42,7 +47,7 @@ extension Engine {
     private func verdict(on gesture: Gesture, of action: Action) -> Verdict {
         Verdict(
             button: action.button.settings.name, action: action.settings.name, device: gesture.device?.entry.name,
-            count: gesture.count, gap: gesture.gap)
+            count: gesture.count, gap: gesture.gap, isRepeat: gesture.isRepeat, isInterrupted: gesture.isInterrupted)
     }
 
     /// Nil for an acceptance that is only counted, because even its timing would give typing away.

@@ -31,9 +31,9 @@ extension Engine {
         return true
     }
 
-    func beginWork(of action: Action, for gesture: Gesture, seq: UInt64?) {
+    func beginWork(of action: Action, for gesture: Gesture, seq: UInt64?) -> Work? {
         let settings = action.settings
-        guard settings.run != nil || settings.ack != nil else { return }
+        guard settings.run != nil || settings.ack != nil else { return nil }
         let job = settings.run.map { newJob($0, of: action, for: gesture, seq: seq) }
         let work = Work(action: action, gesture: gesture.id, seq: seq, job: job)
         if let job { addJob(job.id, for: .work(work)) }
@@ -42,8 +42,12 @@ extension Engine {
         action.work.append(work)
         // A restart waits for the cancelled command to exit, so that the two never race.
         if settings.whileBusy == .restart { earlier.reversed().forEach(cancel) }
-        let takesTurns = settings.whileBusy == .queue || settings.whileBusy == .restart
-        if !takesTurns || action.work.first === work { start(work) }
+        if action.isRelease, let leader = gesture.press?.work, leader.started == nil, !leader.isFinished {
+            leader.followers.append(work)
+        } else if !action.takesTurns || action.work.first === work {
+            start(work)
+        }
+        return work
     }
 
     func runOnReject(of action: Action, for gesture: Gesture, seq: UInt64?, reason: Reason) {
@@ -57,8 +61,9 @@ extension Engine {
         effects.append(.start(job))
     }
 
+    /// A release's command stops something, and is left to do so.
     func cancelWork(of button: Button, runningToo: Bool) {
-        for action in button.actions {
+        for action in button.actions where !action.isRelease {
             // What waits goes first, or it would start when the running work ends.
             for work in action.work where work.started == nil { cancel(work) }
             if runningToo { action.work.forEach(cancel) }
@@ -67,7 +72,7 @@ extension Engine {
 
     /// Work whose command is running goes on until that has exited.
     func cancel(_ work: Work) {
-        guard work.outcome != .cancelled else { return }
+        guard work.outcome != .cancelled, !work.isFinished else { return }
         work.note(.cancelled)
         guard mode == .live, work.started != nil, let job = work.job else { return finish(work) }
         effects.append(.stop(job.id))
@@ -77,6 +82,7 @@ extension Engine {
     private func start(_ work: Work) {
         guard work.started == nil else { return }
         work.started = now
+        defer { work.followers.forEach(start) }
         if case .replay(let duration) = mode {
             work.deadline = deadlines.set(at: now + duration, rank: .workEnd) { $0.finish(work) }
             return
@@ -103,6 +109,7 @@ extension Engine {
 
     private func finish(_ work: Work) {
         let action = work.action
+        work.isFinished = true
         deadlines.cancel(work.deadline)
         if let job = work.job { _ = removeJob(job.id) }
         action.work.removeAll { $0 === work }
@@ -114,8 +121,9 @@ extension Engine {
                 exit: work.exit, duration: now - (work.started ?? now))
             publish(.finished(finished))
         }
+        work.followers.forEach(start)
         if let next = action.work.first {
-            start(next)
+            if action.takesTurns { start(next) }
         } else if let gathered = action.gathering {
             action.gathering = nil
             judge(gathered, by: action)

@@ -11,6 +11,8 @@ package final class Engine {
 
     package private(set) var now: Moment
     package private(set) var seq: UInt64 = 0
+    package internal(set) var scene: String
+    package internal(set) var lightChanges: UInt64 = 0
     package internal(set) var effects: [Effect] = []
     /// Set by a driver whose effects are piling up. Gestures are then rejected as busy.
     package var isCongested: Bool = false {
@@ -22,6 +24,10 @@ package final class Engine {
     package internal(set) var devices: [Device] = []
     var buttons: [Button] = []
     var buttonsByName: [String: Button] = [:]
+    var buttonsWithLEDs: [Button] = []
+    var scenes: Set<String> = []
+    /// The relative axes that some button takes steps of, as bits.
+    var steppedAxes: UInt = 0
     var groups: [String: Group] = [:]
     var underReview: [Button] = []
     var locks: Locks = Locks()
@@ -42,6 +48,7 @@ package final class Engine {
         self.saved = saved
         self.now = now
         lastInput = now
+        scene = Engine.scene(for: configuration, saved: saved)
         reconfigure(configuration)
     }
 
@@ -49,7 +56,10 @@ package final class Engine {
     deinit {
         for group in groups.values { group.dissolve() }
         for device in devices { (device.presses, device.slots) = ([], []) }
-        for button in buttons { button.restartLanes() }
+        for button in buttons {
+            button.restartLanes()
+            button.presses = []
+        }
     }
 
     package var nextDeadline: Moment? { deadlines.next }

@@ -11,4 +11,6 @@ struct Gesture {
     /// How many gestures this one stands for.
     var count: Int = 1
     var gap: Interval?
+    var isRepeat: Bool = false
+    var isInterrupted: Bool = false
 }

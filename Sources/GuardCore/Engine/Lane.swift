@@ -11,10 +11,11 @@ final class Lane {
     /// One for each of the button's actions.
     var paces: [Pace]
     var spot: Spot?
+    var tapRun: TapRun?
 
     init(actionCount: Int) { paces = Array(repeating: Pace(), count: actionCount) }
 
-    var isWaiting: Bool { paces.contains { $0.settling != nil } }
+    var isWaiting: Bool { tapRun != nil || paces.contains { $0.settling != nil } }
 
     func hasRunningTimers(at now: Moment) -> Bool { isWaiting || paces.contains { $0.block(at: now) != nil } }
 }

@@ -20,9 +20,12 @@ final class Press {
     /// It came through `any` or `anywhere`.
     let isWildcard: Bool
     let key: Key?
+    /// All of a chord's keys, of which `key` came down last.
+    let chord: [Key]
     let contact: Contact?
     let began: Moment
     let chatter: Interval
+    let minPress: Interval
     var phase: Phase = .down {
         didSet {
             contact?.isLifted = upSince != nil
@@ -37,6 +40,12 @@ final class Press {
     var awaitedVerdicts: Int = 0
     var withholding: Withholding = .none
     var isForwarded: Bool = false
+    /// The button's first `press` action accepted it, so a `release` is owed.
+    var isAccepted: Bool = false
+    /// That action's work, which the release's command must not overtake.
+    var work: Work?
+    var holdsReached: Int = 0
+    var repeats: [(action: Action, next: Moment)] = []
     var nextMilestone: Deadline?
     var releaseDeadline: Deadline?
 
@@ -47,7 +56,22 @@ final class Press {
         button = route?.button
         isWildcard = route?.isWildcard ?? false
         began = now
-        chatter = button?.settings.chatter ?? (device.router.takesContacts ? ButtonSettings.defaultChatter : .zero)
+        chord = route?.chord ?? []
+        let window = button?.settings.chatter ?? (device.router.takesContacts ? ButtonSettings.defaultChatter : .zero)
+        // A step has no length to measure.
+        (chatter, minPress) = key?.isStep == true ? (.zero, .zero) : (window, button?.settings.minPress ?? .zero)
+    }
+
+    func involves(_ key: Key) -> Bool { self.key == key || chord.contains(key) }
+
+    func nextHold(of button: Button) -> Moment? {
+        guard holdsReached < button.gestures.holds.count, contact?.isDrag != true else { return nil }
+        return began + button.gestures.holds[holdsReached].after
+    }
+
+    /// So that lists still scroll, a tap that came too soon on `anywhere` is let through if it becomes a drag.
+    func withholding(for reason: Reason) -> Withholding {
+        isWildcard && (reason == .cooldown || reason == .quiet) ? .untilDrag : .always
     }
 
     var upSince: Moment? {

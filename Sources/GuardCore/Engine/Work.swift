@@ -13,6 +13,9 @@ final class Work {
     var started: Moment?
     var deadline: Deadline?
     var exit: Int?
+    var isFinished: Bool = false
+    /// Releases whose commands wait for this one to start.
+    var followers: [Work] = []
     private(set) var outcome: FinishedWork.Outcome = .ok
 
     init(action: Action, gesture: Gesture.ID, seq: UInt64?, job: Job?) {

@@ -28,5 +28,8 @@ package struct SavedState: Equatable, Sendable {
     /// What `once` and a windowless `limit` have used, by button and action.
     package var uses: [String: [String: Int]] = [:]
 
+    /// Nil until something has set one.
+    package var scene: String?
+
     package init() {}
 }

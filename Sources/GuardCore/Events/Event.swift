@@ -4,7 +4,7 @@ package enum Reason: String, CaseIterable, Sendable {
     case tooShort = "too-short"
     case asleep, superseded, cancelled, disabled, locked, once
     case noListener = "no-listener"
-    case busy, sibling, cooldown, quiet, limit
+    case busy, sibling, cooldown, quiet, limit, hidden
 }
 
 package struct Block: Equatable, Sendable {
@@ -28,6 +28,8 @@ package struct Verdict: Equatable, Sendable {
     package var block: Block?
     package var count: Int = 1
     package var gap: Interval?
+    package var isRepeat: Bool = false
+    package var isInterrupted: Bool = false
     package var sinceAccepted: Interval?
     /// The key and the point are there only where they may be told.
     package var key: Key?
@@ -56,6 +58,7 @@ package struct Event: Equatable, Sendable {
         case state(button: String, reason: Reason?)
         case device(String, isPresent: Bool)
         case wake(device: String)
+        case scene(String)
         case reload(succeeded: Bool)
     }
 

@@ -5,10 +5,12 @@ final class Clone {
     var stream: CloneStream = CloneStream()
     private var contacts: ClonedContacts?
     private var pointer: ClonedPointer?
+    private let relativeCodes: Set<UInt16>
     /// A scan code belongs to the key that follows it, and shares its fate.
     private var scanCode: InputEvent?
 
     init(_ description: DeviceDescription, surface: Surface?) {
+        relativeCodes = description.codes[EventType.relative] ?? []
         contacts = surface.map { ClonedContacts(description, surface: $0) }
         pointer = surface.map { ClonedPointer(description, surface: $0) }
     }
@@ -54,6 +56,12 @@ final class Clone {
         stream.setKey(code, isDown: true)
         closeFrame(at: now)
         stream.setKey(code, isDown: false)
+    }
+
+    func step(_ code: UInt16, _ direction: Key.Direction) {
+        stream.send(InputEvent(EventType.relative, code, direction.sign))
+        guard let fine = RelativeCode.fine(code), relativeCodes.contains(fine) else { return }
+        stream.send(InputEvent(EventType.relative, fine, direction.sign * RelativeCode.fineUnitsPerStep))
     }
 
     func show(_ contact: Contact) { contacts?.admit(contact) }

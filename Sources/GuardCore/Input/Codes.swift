@@ -51,7 +51,15 @@ package enum KeyCode {
     package static func describesContact(_ code: UInt16) -> Bool { code == touch || isTool(code) }
 }
 
-package enum RelativeCode {
+enum RelativeCode {
+    static let fineUnitsPerStep: Int32 = 120
+    private static let wheels: [(coarse: UInt16, fine: UInt16)] = [(0x08, 0x0b), (0x06, 0x0c)]
+
+    /// `REL_WHEEL` for `REL_WHEEL_HI_RES`, and any other code for itself.
+    static func coarse(_ code: UInt16) -> UInt16 { wheels.first { $0.fine == code }?.coarse ?? code }
+
+    static func fine(_ code: UInt16) -> UInt16? { wheels.first { $0.coarse == code }?.fine }
+
     static let x: UInt16 = 0x00
     static let y: UInt16 = 0x01
 }

@@ -11,6 +11,12 @@ package struct Axis: Hashable, Sendable {
         self.resolution = resolution
     }
 
+    /// The end that the value is more than half way to, from the centre.
+    func end(nearTo value: Int32) -> Key.Direction? {
+        let (low, high, scaled) = (Int64(minimum), Int64(maximum), 4 * Int64(value))
+        return scaled > low + 3 * high ? .plus : scaled < 3 * low + high ? .minus : nil
+    }
+
     func fraction(of value: Int32) -> Double {
         (Double(value) - Double(minimum)) / max(Double(maximum) - Double(minimum) + 1, 1)
     }

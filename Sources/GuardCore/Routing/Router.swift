@@ -2,6 +2,8 @@ struct Route {
     let button: Button
     /// The button took the input through `any` or `anywhere`.
     var isWildcard: Bool = false
+    /// Empty for a single key.
+    var chord: [Key] = []
 }
 
 /// Says which button each of one device's inputs goes to.
@@ -9,6 +11,7 @@ struct Router {
     /// Whether regions apply to the device at all.
     let takesContacts: Bool
     private var keys: [Key: Button] = [:]
+    private let chords: Chords
     private var anyKey: Button?
     private var anywhere: Button?
     private let regions: RegionIndex<Button>
@@ -16,11 +19,13 @@ struct Router {
     init(buttons: [Button], entry: DeviceEntry, kind: DeviceKind?) {
         let isScreen = kind == .touchscreen || kind == .pen || (entry.axes != nil && kind != .touchpad)
         var rectangles: [(rectangle: Rectangle, value: Button)] = []
-        for button in buttons {
+        var chords: [(keys: [Key], button: Button)] = []
+        for button in buttons where button.isInScene {
             for input in button.settings.inputs where input.device == nil || input.device == entry.name {
                 let takesContacts = isScreen || (kind == .touchpad && input.device != nil)
                 switch input.source {
                 case .key(let key): keys[key] = keys[key] ?? button
+                case .chord(let keys): chords.append((keys, button))
                 case .anyKey: anyKey = anyKey ?? button
                 case .anywhere: if takesContacts { anywhere = anywhere ?? button }
                 case .region(let region):
@@ -28,12 +33,15 @@ struct Router {
                 }
             }
         }
-        takesContacts = isScreen || anywhere != nil || !rectangles.isEmpty
+        let takesContacts = isScreen || anywhere != nil || !rectangles.isEmpty
+        self.takesContacts = takesContacts
+        self.chords = Chords(chords.filter { !takesContacts || !$0.keys.contains(.key(KeyCode.left)) })
         regions = RegionIndex(rectangles)
     }
 
-    func route(for key: Key) -> Route? {
+    func route(for key: Key, held: [Key]) -> Route? {
         if takesContacts && key == .key(KeyCode.left) { return nil }
+        if let route = chords.route(completedBy: key, held: held) { return route }
         if let button = keys[key] { return Route(button: button) }
         guard case .key(let code) = key, !KeyCode.describesContact(code) else { return nil }
         return anyKey.map { Route(button: $0, isWildcard: true) }

@@ -1,5 +1,5 @@
 package enum GestureKind: String, CaseIterable, Sendable {
-    case press
+    case press, release, tap, hold
 }
 
 package struct ActionSettings: Equatable, Sendable {
@@ -20,10 +20,30 @@ package struct ActionSettings: Equatable, Sendable {
         package init(count: Int, window: Interval?) { (self.count, self.window) = (count, window) }
     }
 
+    package struct Repeat: Equatable, Sendable {
+        package let after: Interval
+        package let every: Interval
+
+        package init(after: Interval, every: Interval) { (self.after, self.every) = (after, every) }
+
+        /// Repeats keep to their beat, however late the press was accepted or its input came back.
+        func next(after now: Moment, forPressAt began: Moment) -> Moment {
+            let first = began + after
+            guard first <= now else { return first }
+            let beat = max(every.microseconds, 1)
+            return now + Interval(microseconds: beat - (now - first).microseconds % beat)
+        }
+    }
+
     package static let defaultCooldown: Interval = .milliseconds(500)
 
     package var name: String
     package var gesture: GestureKind = .press
+    package var taps: Int = 1
+    /// A hold's `after`.
+    package var holdTime: Interval = .seconds(1)
+    package var repeats: Repeat?
+    package var setScene: String?
     package var isEnabled: Bool = true
     package var settle: Interval = .zero
     package var cooldown: Interval = defaultCooldown

@@ -2,9 +2,19 @@
 package struct Binding: Equatable, Sendable {
     package enum Source: Equatable, Sendable {
         case key(Key)
+        /// Sorted.
+        case chord([Key])
         case anyKey
         case region(Region)
         case anywhere
+
+        package var keys: [Key] {
+            switch self {
+            case .key(let key): [key]
+            case .chord(let keys): keys
+            case .anyKey, .region, .anywhere: []
+            }
+        }
     }
 
     package let source: Source
@@ -17,6 +27,23 @@ package struct Binding: Equatable, Sendable {
     }
 }
 
+package struct LED: Equatable, Sendable {
+    package enum Target: Hashable, Sendable {
+        case onDevice(UInt16)
+        /// A name under `/sys/class/leds`.
+        case system(String)
+    }
+
+    package enum When: String, CaseIterable, Sendable {
+        case ready, busy, available
+    }
+
+    package let target: Target
+    package let when: When
+
+    package init(target: Target, when: When) { (self.target, self.when) = (target, when) }
+}
+
 package struct ButtonSettings: Equatable, Sendable {
     package static let defaultChatter: Interval = .milliseconds(30)
 
@@ -25,7 +52,12 @@ package struct ButtonSettings: Equatable, Sendable {
     package var actions: [ActionSettings]
     package var chatter: Interval = defaultChatter
     package var minPress: Interval = .zero
+    /// The `within` of its tap actions.
+    package var tapWindow: Interval = .milliseconds(400)
     package var group: String?
+    /// Nil for every scene.
+    package var scenes: Set<String>?
+    package var led: LED?
     package var allowsTrigger: Bool = false
     package var consumes: Bool = false
     package var reveals: Bool = false

@@ -3,10 +3,16 @@ package struct Configuration: Equatable, Sendable {
     /// Nil without a `devices` section, when every device is observed.
     package var devices: [DeviceEntry]?
     package var buttons: [ButtonSettings]
+    package var initialScene: String = "default"
 
     package init(devices: [DeviceEntry]? = nil, buttons: [ButtonSettings] = []) {
         self.devices = devices
         self.buttons = buttons
+    }
+
+    /// Every scene that is mentioned.
+    package var scenes: Set<String> {
+        Set(buttons.flatMap { Array($0.scenes ?? []) + $0.actions.compactMap(\.setScene) }).union([initialScene])
     }
 }
 

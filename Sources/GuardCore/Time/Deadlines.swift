@@ -3,7 +3,7 @@ final class Deadline {
     /// At one moment, work ends before anything else happens.
     enum Rank: Comparable { case workEnd, ordinary }
 
-    let moment: Moment
+    fileprivate let moment: Moment
     fileprivate let rank: Rank
     fileprivate let order: UInt64
     fileprivate var action: ((Engine) -> Void)?
@@ -15,6 +15,9 @@ final class Deadline {
         self.order = order
         self.action = action
     }
+
+    /// Nil once it has fired or was cancelled.
+    var pendingMoment: Moment? { action == nil ? nil : moment }
 
     fileprivate func precedes(_ other: Deadline) -> Bool {
         (moment, rank, order) < (other.moment, other.rank, other.order)

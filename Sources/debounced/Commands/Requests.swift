@@ -63,6 +63,13 @@ extension Subcommand {
         try send(JSON(["op": "done", "of": seq, "ok": !arguments.has("failed")]), arguments, output)
     }
 
+    static let scene: Subcommand = Subcommand(
+        name: "scene", summary: "Change the scene", operands: "SCENE", operandCount: 1...1, options: [.json, .socket],
+        example: "debounced scene checkout"
+    ) { arguments, output throws(Failure) in
+        try send(JSON(["op": "scene", "scene": arguments.operands.first]), arguments, output)
+    }
+
     static let sleep: Subcommand = screen("sleep", "Say that a screen is dark, so that its next press only wakes it")
     static let wake: Subcommand = screen("wake", "Say that a screen is lit")
 

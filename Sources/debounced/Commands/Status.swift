@@ -1,3 +1,5 @@
+import GuardCore
+
 extension Subcommand {
     static let status: Subcommand = Subcommand(
         name: "status", summary: "Show the devices, what blocks each button, and counts",
@@ -13,6 +15,9 @@ extension Subcommand {
             devices.isEmpty
                 ? ["No device is being read."] : table([["DEVICE", "KIND", "ACCESS", "PATH", "NAME"]] + devices))
         try output.line()
+        if let scene = status["scene"]?.string, scene != Configuration().initialScene {
+            try output.lines(["The scene is \(scene.printable).", ""])
+        }
         try output.lines(
             buttons.isEmpty
                 ? ["There are no buttons."] : table([["BUTTON", "STATE", "ACCEPTED", "REJECTED"]] + buttons))

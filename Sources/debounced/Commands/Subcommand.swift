@@ -24,7 +24,7 @@ struct Subcommand {
 
     static let all: [Subcommand] = [
         .run, .check, .replay, .devices, .watch, .status, .enable, .disable, .reset, .lock, .unlock, .trigger, .done,
-        .sleep, .wake, .reload,
+        .scene, .sleep, .wake, .reload, .connect,
     ]
 
     var usage: String { "debounced \(name) [OPTIONS] \(operands)".trimmed }

@@ -1,8 +1,16 @@
 import GuardCore
 
+struct DecodedAction {
+    let settings: ActionSettings
+    let within: Interval?
+    let fields: Fields
+    /// By setting, wherever it was inherited from.
+    let origins: [String: Place]
+}
+
 /// Decodes the actions of one button.
 struct ActionDecoder {
-    typealias Decoded = (settings: ActionSettings, origins: [String: Place])
+    static let unguarded: String = "cannot stand beside guard: false, which turns it off"
 
     /// Nil where the button is its own one action.
     let button: Layer?
@@ -11,28 +19,31 @@ struct ActionDecoder {
     /// Each of its inputs is one that is pressed in quick succession.
     let hasQuickInputs: Bool
 
-    func action(named name: String?, _ own: Layer) -> Decoded {
+    func action(named name: String?, _ own: Layer) -> DecodedAction {
         let fields = own.fields
-        let gesture: GestureKind = fields.value("gesture") { try $0.choice() } ?? .press
-        var action = ActionSettings(name: name ?? gesture.rawValue)
+        var (action, within) = GestureDecoder.action(named: name, fields)
         var inherited = Inheritance([own, button, defaults].compactMap { $0 })
-        action.gesture = gesture
-        action.isEnabled = inherited.take("enabled", \.isEnabled) ?? true
+        action.setScene = fields.value("set_scene") { try $0.name() }
         action.run = inherited.command(fields.value("run") { try $0.commandLine() })
-        let onReject = inherited.take("on_reject", \.onReject)
-        action.onReject = inherited.command(onReject)
-        if !fields.has("run") && onReject == nil && !fields.has("on_reject") {
+        if action.gesture == .release {
+            fields.refuse(Vocabulary.guards + ["enabled", "on_reject"], "cannot apply: a release has no guard")
+        } else {
+            action.isEnabled = inherited.take("enabled", \.isEnabled) ?? true
+            let onReject = inherited.take("on_reject", \.onReject)
+            action.onReject = inherited.command(onReject)
+            if !isGuarded { fields.refuse(Vocabulary.guards, ActionDecoder.unguarded) }
+        }
+        if !fields.has("run") && !fields.has("on_reject") && action.onReject == nil {
             fields.refuse(Vocabulary.commandOptions, "cannot apply without a command to run")
         }
-        if isGuarded {
+        if isGuarded && action.gesture != .release {
             takeGuards(for: &action, from: &inherited, fields: fields)
         } else {
-            fields.refuse(Vocabulary.guards, "cannot stand beside guard: false, which turns it off")
             (action.cooldown, action.whileBusy) = (.zero, nil)
         }
         var origins = inherited.origins
-        origins["run"] = fields.place(of: "run")
-        return (action, origins)
+        for name in ["run", "set_scene"] { origins[name] = fields.place(of: name) }
+        return DecodedAction(settings: action, within: within, fields: fields, origins: origins)
     }
 
     private func takeGuards(for action: inout ActionSettings, from inherited: inout Inheritance, fields: Fields) {
@@ -46,7 +57,8 @@ struct ActionDecoder {
         } else {
             fields.refuse(["while_busy"], "cannot apply: without run or ack the action is never busy")
         }
-        let wantsQuickRepeats = hasQuickInputs || action.settle > .zero || action.whileBusy == .gather
+        let wantsQuickRepeats =
+            hasQuickInputs || action.repeats != nil || action.settle > .zero || action.whileBusy == .gather
         if wantsQuickRepeats {
             action.cooldown = inherited.take("cooldown", \.cooldown, depth: button == nil ? 1 : 2) ?? .zero
         } else {

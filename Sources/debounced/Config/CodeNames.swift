@@ -21,34 +21,3 @@ enum CodeNames {
         throw Failure("\(text.quoted) is not an axis\(Spelling.hint(for: text, among: names(of: EventType.absolute)))")
     }
 }
-
-extension Key {
-    /// As the configuration spells it.
-    var name: String {
-        switch self {
-        case .key(let code): CodeNames.name(EventType.key, code) ?? "0x" + String(code, radix: 16)
-        }
-    }
-
-    init(parsing text: String, problems: Problems) throws(Failure) {
-        let name = text.trimmed.uppercased()
-        let isHex = name.hasPrefix("0X")
-        if name.first?.isNumber == true, let number = UInt64(name.dropFirst(isHex ? 2 : 0), radix: isHex ? 16 : 10) {
-            guard number >= 10 || isHex else {
-                throw Failure("\(number) is ambiguous, being a digit and a code; write KEY_\(number) for the digit")
-            }
-            guard (1...UInt64(KeyCode.last)).contains(number) else {
-                throw Failure("\(text.quoted) is not a key code, which go up to \(KeyCode.last)")
-            }
-            self = .key(UInt16(number))
-        } else if let code = CodeNames.code(EventType.key, named: name)
-            ?? CodeNames.code(EventType.key, named: "KEY_" + name)
-        {
-            self = .key(code)
-        } else {
-            let full = name.hasPrefix("KEY_") || name.hasPrefix("BTN_") ? name : "KEY_" + name
-            throw Failure(
-                "\(text.quoted) is not a key\(problems.hint(for: full, among: CodeNames.names(of: EventType.key)))")
-        }
-    }
-}

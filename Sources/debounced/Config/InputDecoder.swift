@@ -67,7 +67,7 @@ struct InputDecoder {
     private func source(_ node: Node) throws(Failure) -> Binding.Source {
         guard let text = node.text else { throw Failure("key: expected a name, such as KEY_ENTER") }
         if node.word == "any" { return .anyKey }
-        return .key(try Key(parsing: text, problems: problems))
+        return try Binding.Source(parsing: text, problems: problems)
     }
 
     private func region(_ node: Node) -> Region? {

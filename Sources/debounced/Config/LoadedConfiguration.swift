@@ -38,6 +38,7 @@ struct LoadedConfiguration {
             devicePlaces[name] = place
             return DeviceDecoder.entry(named: name, node, problems: problems)
         }
+        decodeInitialScene(files, problems: problems)
         let defaults = section("defaults", of: files).map {
             Layer(Fields($0, of: "defaults", allowed: Vocabulary.defaults, problems: problems))
         }
@@ -52,6 +53,13 @@ struct LoadedConfiguration {
             configuration.buttons.append(button)
             buttonOrigins[name] = origins
         }
+    }
+
+    private mutating func decodeInitialScene(_ files: [Fields], problems: Problems) {
+        let setters = files.filter { $0.has("initial_scene") }
+        guard let first = setters.first, let place = first.place(of: "initial_scene") else { return }
+        for other in setters.dropFirst() { other.refuse(["initial_scene"], "is set twice; it is also at \(place)") }
+        configuration.initialScene = first.value("initial_scene") { try $0.name() } ?? configuration.initialScene
     }
 
     /// The section's pairs from every file. What two files both set then shows as a repeat.

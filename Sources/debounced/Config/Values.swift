@@ -12,6 +12,12 @@ extension Node {
         return text
     }
 
+    /// A list of names, or one.
+    func names() throws(Failure) -> Set<String> {
+        guard items?.isEmpty != true else { throw Failure("the list is empty") }
+        return Set(try (items ?? [self]).map { node throws(Failure) in try node.name() })
+    }
+
     /// A fixed word, which matches in any letter case.
     var word: String? { text?.trimmed.lowercased() }
 

@@ -1,6 +1,6 @@
 /// The settings that each kind of mapping may hold.
 enum Vocabulary {
-    static let top: [String] = ["devices", "defaults", "buttons"]
+    static let top: [String] = ["devices", "defaults", "buttons", "initial_scene"]
     static let device: [String] = [
         "name", "phys", "uniq", "path", "id", "kind", "access", "rotate", "calibration", "size", "radius", "axes",
         "wake",
@@ -17,12 +17,15 @@ enum Vocabulary {
     static let guards: [String] = ["settle", "cooldown", "quiet", "limit", "once", "while_busy", "ack"]
     static let commandOptions: [String] = ["timeout", "env", "directory", "user"]
     /// What a button with `actions` cannot set for them.
-    static let actionOnly: [String] = ["gesture", "run"]
+    static let actionOnly: [String] = ["gesture", "taps", "within", "after", "repeat", "set_scene", "run"]
     static let action: [String] = actionOnly + guards + commandOptions + ["enabled", "on_reject"]
     static let button: [String] =
         input + action + [
             "inputs", "actions", "chatter", "min_press", "group", "guard", "allow_trigger", "consume", "reveal",
+            "scenes", "led",
         ]
+    static let repeats: [String] = ["after", "every"]
+    static let led: [String] = ["name", "when"]
 
     static let all: Set<String> = Set(top + device + button)
 }

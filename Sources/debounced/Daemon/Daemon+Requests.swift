@@ -34,6 +34,8 @@ extension Daemon {
                     JSON(["verdict": event?.kind ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
                 self.stateFile.whenWritten(on: self.queue) { answer(.success(verdict)) }
             }
+        case .scene(let name):
+            change(answer) { try $0.requestScene(name) }
         case .setAsleep(let isAsleep, let device):
             change(answer) { try $0.setAsleep(isAsleep, device: device) }
         case .reload:
@@ -50,12 +52,13 @@ extension Daemon {
         ask(answer) { engine in
             try engine.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
             engine.endMoment()
-            return (seq: engine.seq, buttons: engine.status())
+            return (seq: engine.seq, scene: engine.scene, buttons: engine.status())
         } then: { [self] snapshot in
             let since = subscription.instance == instance ? subscription.since : nil
             let past = since.map(server.history.since)
             let reply = JSON([
                 "protocol": Daemon.protocolVersion, "instance": instance, "seq": snapshot.seq, "missed": past?.missed,
+                "scene": snapshot.scene,
                 "buttons": snapshot.buttons.map(\.stateJSON),
             ])
             answer(.success(reply))
@@ -70,10 +73,11 @@ extension Daemon {
     private func status(answer: @escaping Server.Answer) {
         ask(answer) { engine in
             engine.endMoment()
-            return (seq: engine.seq, devices: engine.devices.map(\.json), buttons: engine.status())
+            return (seq: engine.seq, scene: engine.scene, devices: engine.devices.map(\.json), buttons: engine.status())
         } then: { [self] snapshot in
             let reply = JSON([
-                "version": version, "instance": instance, "seq": snapshot.seq, "devices": snapshot.devices,
+                "version": version, "instance": instance, "seq": snapshot.seq, "scene": snapshot.scene,
+                "devices": snapshot.devices,
                 "buttons": snapshot.buttons,
                 "recent": server.history.entries.suffix(Daemon.recentEventCount).map(\.json),
             ])

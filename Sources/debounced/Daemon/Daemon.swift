@@ -64,6 +64,7 @@ final class Daemon: @unchecked Sendable {
     func run() throws(Failure) {
         defer {
             listener.removeFile()
+            lane.lights.waitForWrites()
             table?.output.flush()
             Log.standard.flush()
         }

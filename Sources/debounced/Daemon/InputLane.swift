@@ -17,6 +17,7 @@ final class InputLane: @unchecked Sendable {
     var onPlaybackEnded: (Failure?) -> Void = { _ in }
 
     let outbox: Outbox
+    let lights: Lights = Lights()
     private let epoll: Epoll
     private let timer: Descriptor
     private let doorbell: Descriptor
@@ -80,6 +81,7 @@ final class InputLane: @unchecked Sendable {
         playback = nil
         engine.shutDown()
         devices.forEach(remove)
+        lights.switchOff()
     }
 
     func add(_ device: LiveDevice) {
@@ -93,6 +95,7 @@ final class InputLane: @unchecked Sendable {
             return onDeviceGone(device)
         }
         devices.append(device)
+        lights.devicesChanged()
         device.attached = engine.attach(device.description, entry: device.effectiveEntry, state: device.evdev.state())
         muteNeedlessEvents(of: device)
     }
@@ -101,6 +104,8 @@ final class InputLane: @unchecked Sendable {
         guard let attached = device.attached else { return }
         engine.detach(attached)
         device.forward()
+        device.drive([:])
+        lights.devicesChanged()
         device.attached = nil
         device.descriptors.forEach(epoll.remove)
         devices.removeAll { $0 === device }
@@ -129,6 +134,7 @@ final class InputLane: @unchecked Sendable {
         if hasTasks { runTasks() }
         engine.endMoment()
         passOnEffects()
+        if !hasShutDown { lights.follow(engine, on: devices) }
         setTimer()
     }
 

@@ -6,6 +6,11 @@ import GuardCore
 final class StateFile: Sendable {
     static let version: UInt64 = 1
 
+    /// A scene lasts until reboot, so it is saved with the boot that it belongs to.
+    private static let bootID: String? = (try? Files.read("/proc/sys/kernel/random/boot_id", limit: 64)).map {
+        String(decoding: $0, as: UTF8.self).trimmed
+    }
+
     let loaded: SavedState
     private let folder: String
     private let path: String
@@ -65,7 +70,10 @@ final class StateFile: Sendable {
     }
 
     static func encode(_ state: SavedState) -> JSON {
-        JSON(["version": version, "enabled": JSON(state.enabled), "uses": JSON(state.uses.mapValues { JSON($0) })])
+        JSON([
+            "version": version, "enabled": JSON(state.enabled), "uses": JSON(state.uses.mapValues { JSON($0) }),
+            "scene": state.scene, "boot": bootID,
+        ])
     }
 
     /// Nil if there is no such file.
@@ -92,6 +100,7 @@ final class StateFile: Sendable {
         else { return nil }
         var state = SavedState()
         (state.enabled, state.uses) = (enabled, uses)
+        if let bootID, json["boot"]?.string == bootID { state.scene = json["scene"]?.string }
         return state
     }
 }

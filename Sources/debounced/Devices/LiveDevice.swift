@@ -10,6 +10,8 @@ final class LiveDevice: @unchecked Sendable {
     /// It could not be cloned for want of `/dev/uinput`, which may yet come.
     let awaitsUinput: Bool
     private(set) var clone: UinputClone?
+    /// The LEDs that buttons drive, and whether each is lit.
+    private var drivenLEDs: [UInt16: Bool] = [:]
     var frames: FrameQueue = FrameQueue()
     /// The engine's side of it, while it is attached.
     var attached: Device?
@@ -31,7 +33,7 @@ final class LiveDevice: @unchecked Sendable {
         if descriptor == evdev.descriptor.raw { isReadable = true }
         guard let clone, descriptor == clone.descriptor.raw else { return }
         // Only the grabbing descriptor reaches the real LEDs now.
-        let feedback = clone.readFeedback()
+        let feedback = clone.readFeedback().filter { $0.type != EventType.led || drivenLEDs[$0.code] == nil }
         if !feedback.isEmpty { evdev.inject(feedback) }
     }
 
@@ -44,6 +46,14 @@ final class LiveDevice: @unchecked Sendable {
     func forward() {
         guard let clone else { return }
         attached?.takeForwarded(clone.send)
+    }
+
+    /// An LED that is no longer driven goes off.
+    func drive(_ leds: [UInt16: Bool]) {
+        guard leds != drivenLEDs else { return }
+        let wanted = drivenLEDs.mapValues { _ in false }.merging(leds) { _, new in new }
+        evdev.inject(wanted.map { InputEvent(EventType.led, $0.key, $0.value ? 1 : 0) })
+        drivenLEDs = leds
     }
 
     /// Gives the device back to the desktop.

@@ -1,3 +1,4 @@
+import CEvdev
 import Glibc
 
 /// The client's end of the socket, for the subcommands.
@@ -23,7 +24,9 @@ final class Connection {
         // A daemon that turns the client away says why, which is worth more than the broken pipe.
         let line = request.line
         _ = send(descriptor.raw, line, line.count, Int32(MSG_NOSIGNAL))
-        guard waitForInput(seconds: 30) else { throw Failure("the daemon on \(path) does not answer") }
+        guard !buffer.isEmpty || descriptor.waitForInput(milliseconds: 30_000) else {
+            throw Failure("the daemon on \(path) does not answer")
+        }
         let reply = try next()
         guard reply["ok"]?.bool != true else { return reply }
         let isBadConfig = reply["error"]?.string == RequestError.Code.badConfig.rawValue
@@ -43,10 +46,5 @@ final class Connection {
             searched = buffer.count
             if case .ended = descriptor.read(into: &buffer) { throw Failure("the daemon closed the connection") }
         }
-    }
-
-    private func waitForInput(seconds: Int32) -> Bool {
-        var entry = pollfd(fd: descriptor.raw, events: Int16(POLLIN), revents: 0)
-        return !buffer.isEmpty || poll(&entry, 1, seconds * 1000) != 0
     }
 }

@@ -1,7 +1,7 @@
 import GuardCore
 
 extension Event {
-    static let kinds: [String] = ["accepted", "rejected", "finished", "state", "device", "wake", "reload"]
+    static let kinds: [String] = ["accepted", "rejected", "finished", "state", "device", "wake", "scene", "reload"]
 
     var kind: String {
         switch body {
@@ -10,6 +10,7 @@ extension Event {
         case .state: "state"
         case .device: "device"
         case .wake: "wake"
+        case .scene: "scene"
         case .reload: "reload"
         }
     }
@@ -19,7 +20,7 @@ extension Event {
         case .verdict(let verdict): verdict.button
         case .finished(let work): work.button
         case .state(let button, _): button
-        case .device, .wake, .reload: nil
+        case .device, .wake, .scene, .reload: nil
         }
     }
 
@@ -45,6 +46,8 @@ extension Event {
             JSON(["device": name, "present": isPresent])
         case .wake(let device):
             JSON(["device": device])
+        case .scene(let name):
+            JSON(["scene": name])
         case .reload(let succeeded):
             JSON(["ok": succeeded])
         }
@@ -55,7 +58,8 @@ extension Verdict: JSONValue {
     var json: JSON {
         JSON([
             "button": button, "action": action, "device": device, "reason": block?.reason.rawValue,
-            "count": block == nil ? count : nil, "gap_ms": gap, "since_accepted_ms": sinceAccepted,
+            "count": block == nil ? count : nil, "gap_ms": gap, "repeat": isRepeat ? true : nil,
+            "interrupted": isInterrupted ? true : nil, "since_accepted_ms": sinceAccepted,
             "remaining_ms": block?.remaining, "blocker": block?.blocker, "key": key?.name,
             "x": point.map { JSON.number(decimal($0.fractions.x, places: 6)) },
             "y": point.map { JSON.number(decimal($0.fractions.y, places: 6)) },

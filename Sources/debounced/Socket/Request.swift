@@ -19,6 +19,7 @@ struct RequestError: Error, Equatable {
         switch refusal {
         case .unknownButton(let name): self.init(.notFound, "there is no button \(name.quoted)")
         case .unknownGroup(let name): self.init(.notFound, "there is no group \(name.quoted)")
+        case .unknownScene(let name): self.init(.notFound, "there is no scene \(name.quoted)")
         case .unknownAction(let name, let button): self.init(.notFound, "\(button.quoted) has no action \(name.quoted)")
         case .triggerNotAllowed(let button):
             self.init(
@@ -56,11 +57,13 @@ enum Request: Equatable {
     case lock(Scope, for: Interval?)
     case unlock(Scope)
     case trigger(button: String, action: String?, force: Bool)
+    case scene(String)
     case setAsleep(Bool, device: String?)
     case reload
 
     static let ops: [String] = [
-        "subscribe", "status", "done", "enable", "disable", "reset", "lock", "unlock", "trigger", "sleep", "wake",
+        "subscribe", "status", "done", "enable", "disable", "reset", "lock", "unlock", "trigger", "scene", "sleep",
+        "wake",
         "reload",
     ]
 
@@ -92,6 +95,7 @@ enum Request: Equatable {
             self = .trigger(
                 button: try fields.required("button", "text", \.string), action: try fields.text("action"),
                 force: try fields.flag("force") ?? false)
+        case "scene": self = .scene(try fields.required("scene", "text", \.string))
         case "sleep", "wake": self = .setAsleep(op == "sleep", device: try fields.text("device"))
         case "reload": self = .reload
         default:

@@ -1,4 +1,3 @@
-import Dispatch
 import Glibc
 import GuardCore
 
@@ -38,19 +37,4 @@ enum Clock {
         clock_gettime(clock, &time)
         return Moment(microseconds: Int64(time.tv_sec) * 1_000_000 + Int64(time.tv_nsec) / 1000)
     }
-}
-
-/// Runs a closure on a queue after a while, unless it is released first.
-final class Alarm {
-    private let source: any DispatchSourceTimer
-
-    init(after delay: Interval, repeats: Bool = false, on queue: DispatchQueue, _ ring: @escaping () -> Void) {
-        source = DispatchSource.makeTimerSource(queue: queue)
-        let seconds = Double(delay.microseconds) / 1e6
-        source.schedule(deadline: .now() + seconds, repeating: repeats ? seconds : .infinity)
-        source.setEventHandler(handler: ring)
-        source.activate()
-    }
-
-    deinit { source.cancel() }
 }

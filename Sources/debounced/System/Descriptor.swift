@@ -52,6 +52,12 @@ final class Descriptor: Sendable {
         }
     }
 
+    /// False if the time ran out. -1 waits for ever.
+    func waitForInput(milliseconds: Int32) -> Bool {
+        var entry = pollfd(fd: raw, events: Int16(POLLIN), revents: 0)
+        return poll(&entry, 1, milliseconds) != 0
+    }
+
     /// Throws away what a non-blocking descriptor has to say.
     func drain() {
         withUnsafeTemporaryAllocation(byteCount: 4096, alignment: 8) { chunk in

@@ -38,11 +38,7 @@ final class Log: Sendable {
     }
 
     /// Gives up after a second, so that a stalled reader cannot keep the daemon from exiting.
-    func flush() {
-        let written = DispatchSemaphore(value: 0)
-        queue.async { written.signal() }
-        _ = written.wait(timeout: .now() + 1)
-    }
+    func flush() { queue.finishWork(within: .seconds(1)) }
 
     private func writeBacklog() {
         while true {
