@@ -1,0 +1,110 @@
+"""examples/python against the real daemon."""
+
+import runpy
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from support.examples import EXAMPLES, example, lines, running
+from support.program import buttons
+from support.wait import wait_for
+
+LIBRARY = runpy.run_path(str(EXAMPLES / "python/debounced_client.py"))
+PRINT_EVENTS = """
+from debounced_client import Client
+for event in Client(["a"], ack=True).events():
+    if event["event"] == "accepted":
+        print(event["seq"], *(mark for mark in ("resent", "unfinished") if mark in event), flush=True)
+        input()
+"""
+
+
+@contextmanager
+def python(daemon, output, *arguments):
+    env = {"DEBOUNCED_SOCKET": str(daemon.socket), "PYTHONPATH": str(EXAMPLES / "python")}
+    # -S leaves out all but the standard library.
+    command = [sys.executable, "-S", *arguments]
+    with output.open("a") as file, running(*command, env=env, stdin=subprocess.PIPE, stdout=file, bufsize=0) as app:
+        yield app
+
+
+def pay_app(daemon, output):
+    return python(daemon, output, EXAMPLES / "python/pay.py")
+
+
+def press_when_ready(client, button):
+    wait_for(lambda: client.button(button)["ready"], "the app to subscribe")
+    return client.ok("trigger", button=button)["seq"]
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [(b"y\n", "ok"), (b"n\n", "failed")])
+def test_the_app_waits_for_the_daemon_and_acknowledges_a_payment(daemon, folder, answer, outcome):
+    with pay_app(daemon, folder / "output") as app:
+        client = daemon.start(example("checkout.yaml"))
+        client.ok("subscribe")
+        seq = press_when_ready(client, "pay")
+        assert client.trigger("pay") == "busy"
+        app.stdin.write(answer)
+        assert client.event("finished", of=seq)["outcome"] == outcome
+
+
+def test_an_app_killed_in_a_payment_leaves_the_button_blocked_and_finishes_it_later(daemon, folder):
+    client, output = daemon.start(example("checkout.yaml")), folder / "output"
+    client.ok("subscribe")
+    with pay_app(daemon, output):
+        seq = press_when_ready(client, "pay")
+        (question,) = lines(output, 1)
+    wait_for(lambda: client.trigger("pay") == "no-listener", "the app to be missed")
+    assert client.trigger("receipt") == "sibling"
+
+    with pay_app(daemon, output) as app:
+        assert lines(output, 2) == [question, question]
+        assert client.trigger("pay") == "busy"
+        app.stdin.write(b"y\n")
+        assert client.event("finished", of=seq)["outcome"] == "ok"
+        assert f"-{press_when_ready(client, 'pay')}?" in lines(output, 3)[2]
+
+
+def test_an_answer_from_before_a_restart_does_not_end_a_new_payment_with_the_same_seq(daemon, folder):
+    def begin_payment():
+        client = daemon.start(example("checkout.yaml"))
+        instance = client.ok("subscribe", ack=True)["instance"]
+        return client, {"instance": instance, "seq": press_when_ready(client, "pay")}
+
+    _, old = begin_payment()
+    daemon.stop()
+    client, new = begin_payment()
+    assert old["seq"] == new["seq"]
+    app = LIBRARY["Client"](path=str(daemon.socket))
+    assert not app.done(old)
+    assert client.trigger("pay") == "busy"
+    assert app.done(new)
+    assert not app.done(new)
+
+
+@pytest.mark.parametrize(("later_events", "mark"), [(0, "resent"), (1100, "unfinished")])
+def test_the_app_catches_up_with_what_happened_while_it_was_away(daemon, folder, later_events, mark):
+    config, output = buttons(a={"ack": "forever"}, noise={}), folder / "output"
+    client = daemon.start(config)
+    with python(daemon, output, "-c", PRINT_EVENTS) as app:
+        press_when_ready(client, "a")
+        lines(output, 1)
+        # The app now waits for its input, so it cannot reconnect before the press.
+        daemon.stop()
+        client = daemon.start(config)
+        seq = client.ok("trigger", button="a", force=True)["seq"]
+        for _ in range(later_events):
+            client.trigger("noise")
+        app.stdin.write(b"\n" * 3)
+        assert lines(output, 2)[1] == f"{seq} {mark}"
+        client.ok("done", of=seq)
+        live = press_when_ready(client, "a")
+        assert lines(output, 3)[2:] == [str(live)]
+
+
+def test_a_misspelt_button_is_an_error_and_not_a_wait(daemon):
+    daemon.start(example("checkout.yaml"))
+    with pytest.raises(LIBRARY["Refused"], match="pya"):
+        next(LIBRARY["Client"](["pya"], path=str(daemon.socket)).events())

@@ -1,0 +1,141 @@
+"""examples/web in Chromium, behind websocketd as its unit starts it."""
+
+import http.client
+from contextlib import closing, contextmanager
+
+import pytest
+
+from support.browser import chromium
+from support.examples import EXAMPLES, example, exec_start, free_port, needs, running, verify_unit, wait_for_port
+from support.program import BINARY, buttons, write
+from support.wait import PATIENCE, wait_for
+
+pytestmark = needs("websocketd", "chromium")
+STATES, VERDICTS = "#buttons span", "#verdicts span"
+
+
+def unit(port):
+    text = example("web/debounced-web.service").replace("8080", str(port))
+    text = text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web/page"))
+    return text.replace("/usr/local/bin/debounced", str(BINARY))
+
+
+@contextmanager
+def bridge(daemon, port):
+    with running(*exec_start(unit(port)), "--socket", daemon.socket):
+        wait_for_port(port)
+        yield f"http://127.0.0.1:{port}/"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("chromium")) as page:
+        yield page
+
+
+@pytest.fixture
+def page(browser):
+    yield browser
+    browser.open("about:blank")
+
+
+@pytest.fixture
+def url(daemon):
+    with bridge(daemon, free_port()) as url:
+        yield url
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("#approve", "ok"), ("#decline", "failed")])
+def test_a_payment_blocks_its_group_until_the_page_answers_even_after_a_reload(daemon, page, url, answer, outcome):
+    client = daemon.start(example("checkout.yaml"))
+    client.ok("subscribe")
+    page.open(url)
+    page.wait_for_texts(STATES, "Ready", "Ready", "Ready")
+    assert not page.texts(answer)
+    assert [client.trigger(button) for button in ("pay", "pay", "receipt")] == ["accepted", "busy", "sibling"]
+    page.wait_for_texts(VERDICTS, "sibling", "busy", "accepted")
+    page.wait_for_texts(STATES, "Busy", "Busy", "Ready")
+
+    page.open("about:blank")
+    page.open(url)
+    page.click(answer)
+    assert client.event("finished", button="pay")["outcome"] == outcome
+    page.wait_for_texts(STATES, "Ready", "Ready", "Ready")
+    page.wait_for_texts(answer)
+
+
+def test_a_brief_block_is_never_drawn(daemon, page, url):
+    client = daemon.start(buttons(brief={"cooldown": "1ms"}, long={"cooldown": "1h"}))
+    page.open(url)
+    page.wait_for_texts(STATES, "Ready", "Ready")
+    page.evaluate("""
+        window.redrawn = new Set();
+        new MutationObserver((changes) => changes.forEach(({ target }) => redrawn.add(target.closest("li"))))
+            .observe(document.getElementById("buttons"), { subtree: true, childList: true, attributes: true });
+    """)
+    assert [client.trigger("brief"), client.trigger("long")] == ["accepted", "accepted"]
+    page.wait_for_texts(STATES, "Ready", "Busy")
+    assert page.evaluate("[...redrawn].map((tile) => tile?.firstChild.textContent)") == ["long"]
+
+
+def test_names_stay_text_and_follow_a_reload(daemon, page, url):
+    name = "<img src=x><b>支払う"
+    client = daemon.start(buttons(old={}))
+    page.open(url)
+    page.wait_for_texts("#buttons strong", "old")
+    daemon.config.write_text(buttons(**{name: {}}))
+    client.ok("reload")
+    client.trigger(name)
+    page.wait_for_texts("main strong", name, name)
+    assert page.evaluate("document.querySelectorAll('img, b').length") == 0
+
+
+def test_the_page_catches_up_after_the_bridge_restarts(daemon, page):
+    client, port = daemon.start(buttons(a={"once": True})), free_port()
+    with bridge(daemon, port) as url:
+        page.open(url)
+        page.wait_for_texts(STATES, "Ready")
+        client.trigger("a")
+        page.wait_for_texts(VERDICTS, "accepted")
+    page.wait_for_texts("#link", "Reconnecting")
+    client.trigger("a")
+    with bridge(daemon, port):
+        page.wait_for_texts(VERDICTS, "once", "accepted")
+        page.wait_for_texts(STATES, "Unavailable")
+
+
+def test_the_page_listens_again_after_the_daemon_restarts(daemon, page, url):
+    daemon.start(example("checkout.yaml"))
+    page.open(url)
+    page.wait_for_texts("#link", "Connected")
+    daemon.stop()
+    page.wait_for_texts("#link", "Reconnecting")
+    client = daemon.start(example("checkout.yaml"))
+    wait_for(lambda: client.trigger("pay") == "accepted", "the page to subscribe")
+    page.wait_for_texts("#approve", "Approve")
+
+
+def test_only_the_page_itself_may_open_the_socket(daemon, url):
+    daemon.start(example("checkout.yaml"))
+    own = url.removeprefix("http://").rstrip("/")
+
+    def get(**headers):
+        with closing(http.client.HTTPConnection(own, timeout=PATIENCE)) as connection:
+            connection.request("GET", "/", headers=headers)
+            return connection.getresponse()
+
+    def upgrade(**headers):
+        handshake = {"Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+        return get(Connection="Upgrade", Upgrade="websocket", **handshake, **headers).status
+
+    assert upgrade(Origin=f"http://{own}") == 101
+    for origin in ("http://example.com", "http://127.0.0.1:1", "null"):
+        assert upgrade(Origin=origin) == 403
+    rebound = own.replace("127.0.0.1", "example.com")
+    assert upgrade(Origin=f"http://{rebound}", Host=rebound) == 403
+    assert get().getheader("X-Frame-Options") == "DENY"
+
+
+@needs("systemd-analyze")
+def test_the_unit_is_valid(folder):
+    verify_unit(write(folder / "debounced-web.service", unit(8080)))

@@ -1,0 +1,18 @@
+# A self-service checkout, for the apps in python/ and web/.
+devices:
+  keys: {kind: keyboard}
+
+buttons:
+  pay:
+    key: KEY_F9
+    group: checkout
+    # No timer frees the button, so a crashed app cannot lead to a second charge.
+    ack: forever
+  receipt:
+    key: KEY_F10
+    group: checkout
+    run: "echo printing; sleep 2"
+  help:
+    key: KEY_F8
+    cooldown: 30s
+    run: [logger, "Help is wanted at the checkout"]
