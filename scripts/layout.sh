@@ -10,6 +10,12 @@ unit=$PREFIX/lib/systemd/system/debounced.service
 users=$PREFIX/lib/sysusers.d/debounced.conf
 rules=$PREFIX/lib/udev/rules.d/70-debounced.rules
 modules=$PREFIX/lib/modules-load.d/debounced.conf
+# polkit, unlike systemd and udev, does not look under /usr/local.
+if [[ $PREFIX == /usr ]]; then
+  polkit=/usr/share/polkit-1/rules.d/50-debounced.rules
+else
+  polkit=/etc/polkit-1/rules.d/50-debounced.rules
+fi
 config=/etc/debounced/config.yaml
 
 if [[ -z $DESTDIR ]] && ((EUID != 0)); then

@@ -2,17 +2,29 @@
 
 import re
 
+import pytest
+
 from support.program import BINARY, ROOT, debounced, run, write
 
 
-def make(target, folder):
-    run("make", "-C", ROOT, f"--assume-old={BINARY}", f"BINARY={BINARY}", "PREFIX=/usr", f"DESTDIR={folder}", target)
+def make(target, folder, prefix="/usr"):
+    variables = f"BINARY={BINARY}", f"PREFIX={prefix}", f"DESTDIR={folder}"
+    run("make", "-C", ROOT, f"--assume-old={BINARY}", *variables, target)
 
 
 def test_the_unit_runs_the_binary_under_the_prefix(folder):
     make("install", folder)
     assert "ExecStart=/usr/bin/debounced run\n" in (folder / "usr/lib/systemd/system/debounced.service").read_text()
     run(folder / "usr/bin/debounced", "--version")
+
+
+@pytest.mark.parametrize(("prefix", "place"), [("/usr", "usr/share"), ("/usr/local", "etc")])
+def test_the_polkit_rule_goes_where_polkit_looks(folder, prefix, place):
+    rule = folder / place / "polkit-1/rules.d/50-debounced.rules"
+    make("install", folder, prefix)
+    assert rule.is_file()
+    make("uninstall", folder, prefix)
+    assert not rule.exists()
 
 
 def test_an_edited_configuration_outlives_install_and_uninstall_and_nothing_else_does(folder):

@@ -1,9 +1,12 @@
+import contextlib
 from pathlib import Path
 
 import pytest
 
+from support.client import Client
 from support.desktop import Desktop, Reader
-from support.service import make, unit_property
+from support.program import run
+from support.service import CONFIG_FILE, SOCKET, make, unit_property
 
 
 def pytest_runtest_setup():
@@ -16,8 +19,8 @@ def plug():
     """Makes a device of the given class, and unplugs it after the test."""
     devices = []
 
-    def plug(kind):
-        devices.append(kind())
+    def plug(kind, **options):
+        devices.append(kind(**options))
         return devices[-1]
 
     yield plug
@@ -48,7 +51,29 @@ def desktop(folder):
 
 @pytest.fixture(scope="session")
 def installed():
+    # QEMU cannot read the host's folder for an ordinary user.
+    run("mount", "-t", "tmpfs", "rules", "/etc/polkit-1/rules.d")
     make("install")
     yield
     make("uninstall")
     assert unit_property("LoadState") == "not-found"
+
+
+@pytest.fixture(scope="session")
+def service_with(installed):
+    """Runs the installed service with a configuration, for as long as a `with` block, which gets a subscriber."""
+
+    @contextlib.contextmanager
+    def service_with(config):
+        CONFIG_FILE.write_text(config)
+        try:
+            # This returns only once the daemon is ready.
+            run("systemctl", "start", "debounced")
+            with contextlib.closing(Client(SOCKET)) as client:
+                client.ok("subscribe")
+                yield client
+        finally:
+            run("systemctl", "stop", "debounced")
+            print(run("journalctl", "--no-pager", "-n", "30", "-u", "debounced").stdout)
+
+    return service_with

@@ -1,5 +1,6 @@
 """The installed service, under real systemd and udev."""
 
+import fcntl
 import os
 import signal
 import stat
@@ -20,27 +21,21 @@ devices:
   mouse: {name: Test mouse}
   screen: {name: Test touchscreen}
 buttons:
-  key: {device: keys, key: KEY_A, run: &work "echo $DEBOUNCED_BUTTON >>/var/lib/debounced/runs; sleep 2"}
+  key:
+    device: keys
+    key: KEY_A
+    run: &work "cd /var/lib/debounced; echo $DEBOUNCED_BUTTON >>runs; flock gate true"
   click: {device: mouse, key: BTN_LEFT, run: *work}
   tap: {device: screen, region: {x: 50%, y: 50%, width: 50%, height: 50%}, run: *work}
 """
 
 
 @pytest.fixture
-def client(installed):
-    """A subscriber. `systemctl start` returns only once the daemon is ready, so there is nothing to wait for."""
-    CONFIG_FILE.write_text(CONFIG)
+def client(service_with):
     for name in ("runs", "state.json"):
         (STATE / name).unlink(missing_ok=True)
-    try:
-        run("systemctl", "start", "debounced")
-        client = Client(SOCKET)
-        client.ok("subscribe")
+    with service_with(CONFIG) as client:
         yield client
-        client.close()
-    finally:
-        run("systemctl", "stop", "debounced")
-        print(run("journalctl", "--no-pager", "-n", "30", "-u", "debounced").stdout)
 
 
 @pytest.mark.parametrize(
@@ -50,9 +45,11 @@ def test_ten_presses_run_the_command_once_before_and_after_a_replug(client, plug
     for mashes in (1, 2):
         device = plug(kind)
         client.event("device", device=entry, present=True)
-        for _ in range(10):
-            device.press()
-        assert summary(client.verdicts(10)) == [(button, "accepted")] + [(button, "busy")] * 9
+        with (STATE / "gate").open("w") as gate:
+            fcntl.flock(gate, fcntl.LOCK_EX)
+            for _ in range(10):
+                device.press()
+            assert summary(client.verdicts(10)) == [(button, "accepted")] + [(button, "busy")] * 9
         assert client.event("finished")["outcome"] == "ok"
         assert (STATE / "runs").read_text().split() == [button] * mashes
         device.unplug()

@@ -2,15 +2,26 @@
 
 import fcntl
 import time
+from pathlib import Path
 
-from evdev import AbsInfo, UInput
+from evdev import AbsInfo, InputDevice, UInput
 from evdev import ecodes as e
 
 UI_SET_EVBIT = 0x40045564
+UI_GET_SYSNAME = 0x8020552C
 MULTITOUCH = (e.ABS_MT_POSITION_X, e.ABS_MT_POSITION_Y)
 
 
-class RepeatingUInput(UInput):
+class Driver(UInput):
+    def _find_device(self):
+        """python-evdev sleeps, then opens every node and goes by name, which identical devices share."""
+        name = fcntl.ioctl(self.fd, UI_GET_SYSNAME, bytes(32)).rstrip(b"\0").decode()
+        self.folder = Path("/sys/class/input", name)
+        (node,) = self.folder.glob("event*")
+        return InputDevice(f"/dev/input/{node.name}")
+
+
+class RepeatingDriver(Driver):
     """python-evdev cannot ask for EV_REP. This step of its set-up has the descriptor, and no device yet."""
 
     def _prepare_events(self, events):
@@ -24,11 +35,15 @@ class Device:
     name: str
     capabilities: dict
     properties = ()
-    driver = UInput
+    driver = Driver
 
-    def __init__(self):
-        self._uinput = self.driver(self.capabilities, self.name, vendor=0x1209, product=1, input_props=self.properties)
+    def __init__(self, phys="py-evdev-uinput"):
+        self._uinput = self.driver(
+            self.capabilities, self.name, vendor=0x1209, product=1, phys=phys, input_props=self.properties
+        )
         self.path = self._uinput.device.path
+        self.phys = phys
+        self.folder = self._uinput.folder
         self.frames = []
 
     def unplug(self):
@@ -62,7 +77,7 @@ class Keyboard(Device):
 class FullKeyboard(Keyboard):
     """The kernel repeats its keys, and it has an LED and a motor."""
 
-    driver = RepeatingUInput
+    driver = RepeatingDriver
     capabilities = Keyboard.capabilities | {e.EV_LED: [e.LED_CAPSL], e.EV_FF: [e.FF_RUMBLE]}
 
 
@@ -83,6 +98,17 @@ def axis(code, maximum, fuzz=0):
 
 def at(position, codes=(e.ABS_X, e.ABS_Y)):
     return [(e.EV_ABS, code, value) for code, value in zip(codes, position, strict=True)]
+
+
+class Panel(Keyboard):
+    """Keys, a hat, a wheel and a switch."""
+
+    name = "Test panel"
+    capabilities = Keyboard.capabilities | {
+        e.EV_ABS: [(e.ABS_HAT0X, AbsInfo(value=0, min=-1, max=1, fuzz=0, flat=0, resolution=0))],
+        e.EV_REL: [e.REL_WHEEL],
+        e.EV_SW: [e.SW_HEADPHONE_INSERT],
+    }
 
 
 class Touchscreen(Device):
