@@ -1,7 +1,5 @@
 import Glibc
 
-let version: String = "0.1.0"
-
 @main
 enum Main {
     static func main() {

@@ -55,3 +55,12 @@ def test_done_does_not_end_work_whose_command_still_runs(daemon):
     app.ok("subscribe", ack=True)
     app.ok("done", of=app.ok("trigger", button="pay")["seq"])
     assert app.trigger("pay") == "busy"
+
+
+def test_done_for_another_instance_ends_nothing(daemon):
+    client = daemon.start(buttons(pay={"ack": "forever"}))
+    instance = client.ok("subscribe", ack=True)["instance"]
+    seq = client.ok("trigger", button="pay")["seq"]
+    assert client.error("done", of=seq, instance="an earlier one") == "not-found"
+    assert client.trigger("pay") == "busy"
+    client.ok("done", of=seq, instance=instance)

@@ -39,6 +39,22 @@ package final class Device {
         clone = entry.access == .filter ? Clone(description, surface: tracker?.surface) : nil
     }
 
+    package var takesContacts: Bool { tracker != nil && router.takesContacts }
+
+    /// Whether the device has what the input needs.
+    package func canGive(_ input: Binding) -> Bool {
+        guard input.device ?? entry.name == entry.name else { return false }
+        if input.source.isPlace { return tracker != nil && (kind != .touchpad || input.device != nil) }
+        return input.source.keys.allSatisfy { key in
+            switch key {
+            case .key(let code): description.has(EventType.key, code) && !(takesContacts && code == KeyCode.left)
+            case .toggle(let code): description.has(EventType.toggle, code)
+            case .axis(let code, _): isKeyAxis(code)
+            case .step(let code, _): description.has(EventType.relative, code)
+            }
+        }
+    }
+
     func isKeyAxis(_ code: UInt16) -> Bool { code <= AxisCode.last && keyAxes[Int(code)] != nil }
 
     /// The key or switch that the event is about, or the end that it pushes an axis to.

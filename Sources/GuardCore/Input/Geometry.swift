@@ -41,6 +41,10 @@ package struct Rectangle: Hashable, Sendable {
         self.bottom = Point.units(bottom)
     }
 
+    private init(across left: Int64, _ right: Int64, down top: Int64, _ bottom: Int64) {
+        (self.left, self.right, self.top, self.bottom) = (left, right, top, bottom)
+    }
+
     package var fractions: (x: Double, y: Double, width: Double, height: Double) {
         let whole = Double(Point.whole)
         return (Double(left) / whole, Double(top) / whole, Double(right - left) / whole, Double(bottom - top) / whole)
@@ -48,8 +52,19 @@ package struct Rectangle: Hashable, Sendable {
 
     func contains(_ point: Point) -> Bool { left <= point.x && point.x < right && top <= point.y && point.y < bottom }
 
-    package func contains(_ other: Rectangle) -> Bool {
-        left <= other.left && other.right <= right && top <= other.top && other.bottom <= bottom
+    package func overlaps(_ other: Rectangle) -> Bool {
+        left < other.right && other.left < right && top < other.bottom && other.top < bottom
+    }
+
+    /// What is left above, below and on either side of `other`.
+    package func subtracting(_ other: Rectangle) -> [Rectangle] {
+        guard overlaps(other) else { return [self] }
+        let (upper, lower) = (max(top, other.top), min(bottom, other.bottom))
+        return [
+            Rectangle(across: left, right, down: top, upper), Rectangle(across: left, right, down: lower, bottom),
+            Rectangle(across: left, other.left, down: upper, lower),
+            Rectangle(across: other.right, right, down: upper, lower),
+        ].filter { $0.left < $0.right && $0.top < $0.bottom }
     }
 }
 

@@ -1,12 +1,15 @@
 /// One of a button's inputs.
 package struct Binding: Equatable, Sendable {
-    package enum Source: Equatable, Sendable {
+    package enum Source: Hashable, Sendable {
         case key(Key)
         /// Sorted.
         case chord([Key])
         case anyKey
         case region(Region)
         case anywhere
+
+        /// Whether it takes contacts.
+        package var isPlace: Bool { if case .region = self { true } else { self == .anywhere } }
 
         package var keys: [Key] {
             switch self {

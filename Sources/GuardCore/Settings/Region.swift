@@ -1,6 +1,6 @@
 /// A rectangle as the configuration gives it.
-package struct Region: Equatable, Sendable {
-    package enum Length: Equatable, Sendable {
+package struct Region: Hashable, Sendable {
+    package enum Length: Hashable, Sendable {
         case percent(Double)
         case pixels(Double)
 

@@ -4,7 +4,8 @@ extension Subcommand {
         example: "debounced check --config panel.yaml"
     ) { arguments, output throws(Failure) in
         let loaded = try arguments.config.load()
-        let warnings = loaded.warnings
+        let warnings = Warnings.about(
+            loaded, survey: loaded.configuration.devices?.isEmpty == false ? try? DeviceSurvey() : nil)
         for warning in warnings { Output.remark(warning.description) }
         let buttons = counted(loaded.configuration.buttons.count, "button")
         try output.line("\(loaded.source.printable) is valid: \(buttons), \(counted(warnings.count, "warning"))")

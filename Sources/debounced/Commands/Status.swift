@@ -3,10 +3,18 @@ import GuardCore
 extension Subcommand {
     static let status: Subcommand = Subcommand(
         name: "status", summary: "Show the devices, what blocks each button, and counts",
-        options: [.json, .socket], example: "debounced status"
+        options: [
+            .json, Option(name: "prometheus", help: "Print metrics, as for node_exporter's textfile collector"),
+            .socket,
+        ],
+        example: "debounced status --prometheus > debounced.prom"
     ) { arguments, output throws(Failure) in
+        if arguments.has("json") && arguments.has("prometheus") {
+            throw arguments.wrongCall("give --json or --prometheus, not both")
+        }
         let status = try Connection(path: arguments.socketPath).ask(JSON(["op": "status"]))
         if arguments.has("json") { return try output.bytes(status.line) }
+        if arguments.has("prometheus") { return try output.lines(Metrics.lines(of: status)) }
         let devices = (status["devices"]?.array ?? []).map { device in
             ["device", "kind", "access", "path", "name"].map { device[$0]?.string ?? "" }
         }

@@ -23,7 +23,8 @@ struct Subcommand {
     let run: @Sendable (Arguments, Output) throws(Failure) -> Void
 
     static let all: [Subcommand] = [
-        .run, .check, .replay, .devices, .watch, .status, .enable, .disable, .reset, .lock, .unlock, .trigger, .done,
+        .run, .check, .replay, .devices, .learn, .tune, .map, .watch, .status, .why, .enable, .disable, .reset, .lock,
+        .unlock, .trigger, .done,
         .scene, .sleep, .wake, .reload, .connect,
     ]
 

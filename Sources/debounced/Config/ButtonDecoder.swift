@@ -9,6 +9,8 @@ struct ButtonOrigins {
     var own: [String: Place] = [:]
     /// By action, then by setting. An inherited setting has the place that it came from.
     var actions: [String: [String: Place]] = [:]
+    /// What the button sets for its actions.
+    var inheritable: [(name: String, place: Place)] = []
 }
 
 struct ButtonDecoder {
@@ -45,6 +47,7 @@ struct ButtonDecoder {
             button: fields.has("actions") ? layer : nil, defaults: button.takesAnyKey ? nil : defaults,
             isGuarded: isGuarded, hasQuickInputs: button.inputs.allSatisfy(\.source.isPressedQuickly))
         let actions = actions(of: layer, by: decoder)
+        if fields.has("actions") { origins.inheritable = fields.places(of: Vocabulary.action) }
         button.actions = actions.map(\.settings)
         button.tapWindow = actions.compactMap(\.within).first ?? button.tapWindow
         for action in actions { origins.actions[action.settings.name] = action.origins }

@@ -20,7 +20,7 @@ enum ConfigSource: Sendable {
     func load() throws(Failure) -> LoadedConfiguration {
         switch self {
         case .file(let path):
-            return try LoadedConfiguration(files: ConfigSource.read([path]))
+            return try LoadedConfiguration(files: ConfigSource.read([path] + ConfigSource.dropIns(beside: path)))
         case .standard:
             // A file that cannot be read is an error, and no reason to fall back.
             let isAbsent = access(ConfigSource.standardPath, F_OK) != 0 && errno == ENOENT
@@ -28,6 +28,17 @@ enum ConfigSource: Sendable {
         case .builtIn:
             return try LoadedConfiguration(files: [("the built-in configuration", Array(ConfigSource.builtInText.utf8))]
             )
+        }
+    }
+
+    /// Only a file named `config.yaml` has them, so that a draft in the same folder can be checked by itself.
+    private static func dropIns(beside path: String) throws(Failure) -> [String] {
+        guard Files.name(of: path) == "config.yaml" else { return [] }
+        let folder = String(path.dropLast("config.yaml".count)) + "config.d"
+        do {
+            return try Files.names(in: folder).filter { $0.hasSuffix(".yaml") }.map { "\(folder)/\($0)" }
+        } catch {
+            throw Failure(error.message, status: .wrongCall)
         }
     }
 

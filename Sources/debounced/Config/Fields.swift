@@ -30,6 +30,11 @@ struct Fields {
 
     func place(of name: String) -> Place? { pairs[name]?.key.place }
 
+    /// Of those that are present.
+    func places(of names: [String]) -> [(name: String, place: Place)] {
+        names.compactMap { name in place(of: name).map { (name, $0) } }
+    }
+
     /// Nil if the setting is absent, or wrong and reported.
     func value<Value>(_ name: String, _ convert: (Node) throws -> Value) -> Value? {
         guard let node = self[name] else { return nil }
@@ -42,9 +47,7 @@ struct Fields {
 
     /// Reports each of these settings that is present, as "NAME reason".
     func refuse(_ names: [String], _ reason: @autoclosure () -> String) {
-        for name in names {
-            if let place = place(of: name) { problems.error(place, "\(name) \(reason())") }
-        }
+        for (name, place) in places(of: names) { problems.error(place, "\(name) \(reason())") }
     }
 
     private func complaint(about name: String, of owner: String, allowed: [String]) -> String {

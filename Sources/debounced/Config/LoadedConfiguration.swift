@@ -7,7 +7,8 @@ struct LoadedConfiguration {
     private(set) var configuration: Configuration = Configuration()
     private(set) var buttonOrigins: [String: ButtonOrigins] = [:]
     private(set) var devicePlaces: [String: Place] = [:]
-    private(set) var warnings: [Problem] = []
+    /// The settings that are written for actions to take: those of `defaults`, and of buttons with `actions`.
+    private(set) var inheritable: [(name: String, place: Place)] = []
     let source: String
 
     /// The failure lists every error, one a line.
@@ -29,7 +30,6 @@ struct LoadedConfiguration {
         guard errors.isEmpty else {
             throw Failure(errors.map(\.description).joined(separator: "\n"), status: .wrongCall)
         }
-        warnings = problems.warnings
     }
 
     private mutating func decode(_ files: [Fields], problems: Problems) {
@@ -42,6 +42,7 @@ struct LoadedConfiguration {
         let defaults = section("defaults", of: files).map {
             Layer(Fields($0, of: "defaults", allowed: Vocabulary.defaults, problems: problems))
         }
+        inheritable = defaults?.fields.places(of: Vocabulary.defaults) ?? []
         let buttons = section("buttons", of: files)?.named("button", problems: problems) ?? []
         if let excess = buttons.dropFirst(LoadedConfiguration.buttonLimit).first {
             return problems.error(excess.place, "there are more buttons than the limit of 4096")
@@ -52,6 +53,7 @@ struct LoadedConfiguration {
             let (button, origins) = decoder.button(named: name, node, at: place)
             configuration.buttons.append(button)
             buttonOrigins[name] = origins
+            inheritable += origins.inheritable
         }
     }
 

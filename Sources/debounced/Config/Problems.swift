@@ -20,7 +20,7 @@ final class Problems {
 
     /// Hints stop after the first hundreds of errors, since each is a search.
     func hint(for word: String, among candidates: @autoclosure () -> [String]) -> String {
-        errorSet.count < 200 ? Spelling.hint(for: word, among: candidates()) : ""
+        errorSet.count + warningSet.count < 200 ? Spelling.hint(for: word, among: candidates()) : ""
     }
 
     /// Runs a conversion, and notes its failure at the node.

@@ -9,9 +9,13 @@ extension Daemon {
         switch request {
         case .subscribe(let subscription):
             subscribe(client, to: subscription, answer: answer)
-        case .status:
-            status(answer: answer)
-        case .done(let seq, let succeeded):
+        case .status(let button):
+            status(of: button, answer: answer)
+        case .done(let seq, let succeeded, let meant):
+            // After a restart, the same seq may be another customer's payment.
+            guard meant ?? instance == instance else {
+                return answer(.failure(RequestError(.notFound, "the daemon has restarted since that acceptance")))
+            }
             ask(answer, { $0.acknowledge(seq, succeeded: succeeded) }) { wasAwaited in
                 let error = RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement")
                 answer(wasAwaited ? .success(.object([])) : .failure(error))
@@ -70,18 +74,32 @@ extension Daemon {
         }
     }
 
-    private func status(answer: @escaping Server.Answer) {
+    /// With a name, it is about that button alone, and says where its guards were set.
+    private func status(of name: String?, answer: @escaping Server.Answer) {
+        let configuration = loaded.configuration
+        let chosen = name.flatMap { name in configuration.buttons.first { $0.name == name } }
+        let origins = name.flatMap { loaded.buttonOrigins[$0] }
+        if let name, chosen == nil {
+            let hint = Spelling.hint(for: name, among: configuration.buttons.map(\.name))
+            return answer(.failure(RequestError(.notFound, "there is no button \(name.quoted)\(hint)")))
+        }
         ask(answer) { engine in
             engine.endMoment()
-            return (seq: engine.seq, scene: engine.scene, devices: engine.devices.map(\.json), buttons: engine.status())
+            let canBePressed = chosen?.inputs.contains { input in engine.devices.contains { $0.canGive(input) } }
+            let head = JSON(["seq": engine.seq, "scene": engine.scene, "devices": engine.devices])
+            return (head: head, buttons: engine.status(), canBePressed: canBePressed ?? false)
         } then: { [self] snapshot in
-            let reply = JSON([
-                "version": version, "instance": instance, "seq": snapshot.seq, "scene": snapshot.scene,
-                "devices": snapshot.devices,
-                "buttons": snapshot.buttons,
-                "recent": server.history.entries.suffix(Daemon.recentEventCount).map(\.json),
+            let history = server.history
+            let recent = name.map { history.verdicts[$0] ?? [] } ?? history.entries.suffix(Daemon.recentEventCount)
+            let explanation = chosen.flatMap { button in
+                origins.map { Explanation.json(of: button, origins: $0, canBePressed: snapshot.canBePressed) }
+            }
+            let rest = JSON([
+                "entries": configuration.devices?.filter { $0.access != .ignore }.map(\.name),
+                "buttons": snapshot.buttons.filter { name ?? $0.name == $0.name }, "recent": recent.map(\.json),
+                "origins": explanation,
             ])
-            answer(.success(reply))
+            answer(.success(JSON(["version": version, "instance": instance]) + snapshot.head + rest))
         }
     }
 

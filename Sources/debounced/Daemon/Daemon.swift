@@ -42,7 +42,10 @@ final class Daemon: @unchecked Sendable {
         signals = try Signals()
         loaded = try options.config.load()
         let recordings = try Recordings.open(options.recordings)
-        listener = try Listener(path: options.socket)
+        listener =
+            if let passed = Systemd.passedSocket { Listener(passed: passed, path: options.socket) } else {
+                try Listener(path: options.socket)
+            }
         systemd = Systemd()
         stateFile = StateFile(folder: options.stateFolder)
         watcher = try Watcher(queue: queue)
@@ -69,7 +72,7 @@ final class Daemon: @unchecked Sendable {
             Log.standard.flush()
         }
         connectParts()
-        report(loaded)
+        Daemon.report(loaded)
         let configuration = loaded.configuration
         lane.playback?.attach(to: lane.engine, as: configuration)
         table.map { $0.output.write($0.format.header) }
@@ -87,6 +90,7 @@ final class Daemon: @unchecked Sendable {
         setupQueue.async { [self] in
             let result = Result { () throws(Failure) in try options.config.load() }
             if case .success(let new) = result {
+                Daemon.report(new)
                 lane.send { $0.reconfigure(new.configuration) }
                 devices?.apply(new.configuration)
             }
@@ -102,7 +106,7 @@ final class Daemon: @unchecked Sendable {
         switch result {
         case .success(let new):
             loaded = new
-            report(new)
+            server.history.forgetVerdicts { new.buttonOrigins[$0] == nil }
             return nil
         case .failure(let failure):
             for line in failure.message.split(separator: "\n") { Log.warning(String(line)) }
@@ -111,8 +115,8 @@ final class Daemon: @unchecked Sendable {
         }
     }
 
-    private func report(_ loaded: LoadedConfiguration) {
-        for warning in loaded.warnings { Log.warning(warning.description) }
+    private static func report(_ loaded: LoadedConfiguration) {
+        for warning in Warnings.about(loaded) { Log.warning(warning.description) }
         Log.info("loaded \(counted(loaded.configuration.buttons.count, "button")) from \(loaded.source)")
     }
 

@@ -35,6 +35,15 @@ enum Stanza {
         "\(name): {\(settings.joined(separator: ", "))}"
     }
 
+    /// In quotes unless every YAML reader would take it for text.
+    static func word(_ text: String) -> String {
+        let isPlain =
+            text.first?.isLetter == true
+            && text.allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "-_".contains($0)) }
+        let special = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"]
+        return isPlain && !special.contains(text.lowercased()) ? text : quote(text)
+    }
+
     /// JSON's strings are YAML's double-quoted ones.
     static func quote(_ text: String) -> String { JSON.string(text).text }
 

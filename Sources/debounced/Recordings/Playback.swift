@@ -30,7 +30,7 @@ final class Playback {
         }
     }
 
-    var devices: [Device] { players.compactMap(\.device) }
+    var descriptions: [DeviceDescription] { players.map(\.description) }
     var ignored: [DeviceDescription] { players.filter { $0.device == nil }.map(\.description) }
 
     /// Nil once everything has been played.
@@ -38,8 +38,12 @@ final class Playback {
 
     /// Attaches the devices that the configuration wants read, and detaches the others.
     func attach(to engine: Engine, as configuration: Configuration) {
-        for player in players {
-            let entry = configuration.entry(toRead: player.description)
+        attach(to: engine) { configuration.entry(toRead: $1) }
+    }
+
+    func attach(to engine: Engine, choosing choose: (_ index: Int, DeviceDescription) -> DeviceEntry?) {
+        for (index, player) in players.enumerated() {
+            let entry = choose(index, player.description)
             guard entry != player.device?.entry else { continue }
             player.device.map(engine.detach)
             player.device = entry.map { engine.attach(player.description, entry: $0) }

@@ -20,14 +20,7 @@ final class Rehearsal {
                 "--output needs exactly one recorded device with access: filter, and there are \(filtered.count)",
                 status: .wrongCall)
         }
-        if let target = Files.status(of: path),
-            recordings.compactMap(Files.status).contains(where: {
-                ($0.st_dev, $0.st_ino) == (target.st_dev, target.st_ino)
-            })
-        {
-            throw Failure("--output would overwrite the recording \(path)", status: .wrongCall)
-        }
-        clone = try EvemuWriter(device.description.cloned, to: Output(creating: path))
+        clone = try EvemuWriter(device.description.cloned, to: Output(creating: path, sparing: recordings))
     }
 
     /// Plays to the end, and on until the last deadline has run out.

@@ -10,18 +10,28 @@ struct History {
         var json: JSON { event.json(wallOffset: wallOffset) }
     }
 
-    static let capacity: Int = 1024
+    private static let capacity: Int = 1024
+    private static let verdictsPerButton: Int = 5
 
     private var ring: [Entry] = []
     private var oldest: Int = 0
+    /// Kept apart, so that a busy button cannot push out what `why` would say of a quiet one.
+    private(set) var verdicts: [String: [Entry]] = [:]
 
     /// Oldest first.
     var entries: [Entry] { Array(ring[oldest...] + ring[..<oldest]) }
 
     mutating func add(_ entry: Entry) {
+        if case .verdict(let verdict) = entry.event.body {
+            verdicts[verdict.button] = (verdicts[verdict.button] ?? []).suffix(History.verdictsPerButton - 1) + [entry]
+        }
         guard ring.count == History.capacity else { return ring.append(entry) }
         ring[oldest] = entry
         oldest = (oldest + 1) % History.capacity
+    }
+
+    mutating func forgetVerdicts(where isGone: (_ button: String) -> Bool) {
+        verdicts = verdicts.filter { !isGone($0.key) }
     }
 
     /// What came after `seq`, and how many of those are no longer kept.

@@ -11,6 +11,9 @@ final class Listener {
     /// The file that this daemon made, which no other's may be mistaken for.
     private let inode: ino_t?
 
+    /// The file stays systemd's.
+    init(passed descriptor: Descriptor, path: String) { (self.descriptor, self.path, inode) = (descriptor, path, nil) }
+
     init(path: String) throws(Failure) {
         self.path = path
         do {

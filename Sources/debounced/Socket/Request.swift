@@ -50,8 +50,8 @@ struct Subscription: Equatable {
 
 enum Request: Equatable {
     case subscribe(Subscription)
-    case status
-    case done(of: UInt64, succeeded: Bool)
+    case status(button: String?)
+    case done(of: UInt64, succeeded: Bool, instance: String?)
     case setEnabled(Bool, Scope)
     case reset(Scope)
     case lock(Scope, for: Interval?)
@@ -84,9 +84,11 @@ enum Request: Equatable {
         let op = try fields.required("op", "text", \.string)
         switch op {
         case "subscribe": self = .subscribe(try fields.subscription())
-        case "status": self = .status
+        case "status": self = .status(button: try fields.text("button"))
         case "done":
-            self = .done(of: try fields.required("of", "a seq", \.count), succeeded: try fields.flag("ok") ?? true)
+            self = .done(
+                of: try fields.required("of", "a seq", \.count), succeeded: try fields.flag("ok") ?? true,
+                instance: try fields.text("instance"))
         case "enable", "disable": self = .setEnabled(op == "enable", try fields.scope(allowsAll: false))
         case "reset": self = .reset(try fields.scope(allowsAll: false))
         case "lock": self = .lock(try fields.scope(allowsAll: true), for: try fields.lockDuration())

@@ -14,7 +14,7 @@ final class Server: @unchecked Sendable {
 
     var onRequest: (Request, Client, @escaping Answer) -> Void = { _, _, _ in }
     var onLeave: (Client) -> Void = { _ in }
-    private(set) var history: History = History()
+    var history: History = History()
     private let listener: Listener
     private let watcher: Watcher
     private var clients: [ClientID: Client] = [:]

@@ -14,7 +14,14 @@ final class Output {
             isatty(descriptor) == 1 && environmentValue("NO_COLOR") ?? "" == "" && environmentValue("TERM") != "dumb"
     }
 
-    init(creating path: String) throws(Failure) {
+    /// Refuses to overwrite any of the `inputs`.
+    init(creating path: String, sparing inputs: [String]) throws(Failure) {
+        if let target = Files.status(of: path),
+            inputs.compactMap(Files.status).contains(where: { ($0.st_dev, $0.st_ino) == (target.st_dev, target.st_ino) }
+            )
+        {
+            throw Failure("--output would overwrite the recording \(path)", status: .wrongCall)
+        }
         let file = try Descriptor(opening: path, flags: O_WRONLY | O_CREAT | O_TRUNC)
         (descriptor, name, self.file, usesColour) = (file.raw, path, file, false)
     }

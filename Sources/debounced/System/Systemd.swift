@@ -20,6 +20,16 @@ final class Systemd: Sendable {
         }
     }
 
+    /// The listening socket, under socket activation. To be asked for once.
+    static var passedSocket: Descriptor? {
+        let first: Int32 = 3
+        guard environmentValue("LISTEN_PID").flatMap({ pid_t($0) }) == getpid(),
+            environmentValue("LISTEN_FDS").flatMap({ Int($0) }) ?? 0 > 0, fcntl(first, F_SETFD, FD_CLOEXEC) == 0,
+            fcntl(first, F_SETFL, O_NONBLOCK) == 0
+        else { return nil }
+        return Descriptor(owning: first)
+    }
+
     /// A third of the watchdog's patience, so that one late answer is not fatal.
     var watchdogPeriod: Interval? {
         guard let limit = environmentValue("WATCHDOG_USEC").flatMap({ Int64($0) }), limit > 0,

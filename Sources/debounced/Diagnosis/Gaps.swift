@@ -1,0 +1,92 @@
+import GuardCore
+
+/// One input's gaps from release to press, and what they suggest. It takes the same memory for any number.
+struct Gaps {
+    struct Spread {
+        private(set) var count: Int = 0
+        private(set) var range: ClosedRange<Interval>?
+
+        fileprivate mutating func add(_ gap: Interval) {
+            count += 1
+            range = min(gap, range?.lowerBound ?? gap)...max(gap, range?.upperBound ?? gap)
+        }
+    }
+
+    /// The upper ends of the histogram's bins, but for the last.
+    static let binEnds: [Interval] = [2, 5, 10, 20, 40, 80, 160, 320, 640, 1280].map(Interval.milliseconds)
+    static let fewestGaps: Int = 5
+    /// In public recordings, nobody presses again on purpose sooner than this.
+    private static let fastestHand: Interval = .milliseconds(40)
+    /// A worn switch can bounce this late. It gives itself away by a press too brief for a finger.
+    private static let latestBounce: Interval = .milliseconds(160)
+    private static let briefestFinger: Interval = .milliseconds(10)
+    private static let quickRepeat: Interval = .seconds(1)
+
+    private(set) var presses: Int = 0
+    private(set) var bins: [Int] = Array(repeating: 0, count: Gaps.binEnds.count + 1)
+    private(set) var bounces: Spread = Spread()
+    private(set) var deliberate: Spread = Spread()
+    /// From one real press to the next, where that is under a second.
+    private(set) var repeats: Spread = Spread()
+    private var held: Int = 0
+    private var wentDown: Moment = .zero
+    private var cameUp: Moment?
+    private var lastRealPress: Moment?
+    /// A gap that may be a late bounce. It was none if the press after it lasts.
+    private var doubtful: (gap: Interval, began: Moment)?
+
+    var count: Int { bins.reduce(0, +) }
+
+    /// With several fingers, a press lasts from the first down to the last up.
+    mutating func add(isDown: Bool, at time: Moment) {
+        held = max(held + (isDown ? 1 : -1), 0)
+        if isDown && held == 1 {
+            presses += 1
+            wentDown = time
+            let gap = cameUp.map { time - $0 }
+            if let gap { bins[Gaps.binEnds.count { $0 <= gap }] += 1 }
+            if let gap, gap < Gaps.fastestHand { return bounces.add(gap) }
+            settleDoubt()
+            if let gap, gap < Gaps.latestBounce { doubtful = (gap, time) } else { addRealPress(at: time, after: gap) }
+        } else if !isDown && held == 0 {
+            cameUp = time
+            guard let (gap, began) = doubtful, time - began >= Gaps.briefestFinger else { return }
+            doubtful = nil
+            addRealPress(at: began, after: gap)
+        }
+    }
+
+    /// To be called when no more will come.
+    mutating func settleDoubt() {
+        guard let (gap, began) = doubtful.take() else { return }
+        if held > 0 && wentDown == began { addRealPress(at: began, after: gap) } else { bounces.add(gap) }
+    }
+
+    /// Half as much again as the longest bounce, and short of the quickest real gap. Nil with too little data.
+    var chatter: Interval? {
+        guard count >= Gaps.fewestGaps else { return nil }
+        guard let longest = bounces.range?.upperBound.microseconds else { return ButtonSettings.defaultChatter }
+        let wanted = Gaps.roundUp(longest * 3 / 2, to: 5000)
+        guard let quickest = deliberate.range?.lowerBound.microseconds, wanted.microseconds > quickest else {
+            return wanted
+        }
+        return Gaps.roundUp(max(longest, (longest + quickest) / 2), to: 1000)
+    }
+
+    /// A quarter more than the slowest quick repeat. Nil with too little data.
+    var cooldown: Interval? {
+        guard count >= Gaps.fewestGaps else { return nil }
+        return repeats.range.map { Gaps.roundUp($0.upperBound.microseconds * 5 / 4, to: 50_000) }
+            ?? ActionSettings.defaultCooldown
+    }
+
+    private mutating func addRealPress(at time: Moment, after gap: Interval?) {
+        if let gap { deliberate.add(gap) }
+        if let last = lastRealPress, time - last < Gaps.quickRepeat { repeats.add(time - last) }
+        lastRealPress = time
+    }
+
+    private static func roundUp(_ microseconds: Int64, to step: Int64) -> Interval {
+        Interval(microseconds: (microseconds / step + 1) * step)
+    }
+}

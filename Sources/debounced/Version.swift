@@ -1,0 +1,1 @@
+let version: String = "0.1.0"

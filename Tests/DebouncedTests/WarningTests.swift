@@ -1,0 +1,52 @@
+import Testing
+
+@testable import debounced
+
+struct WarningTests {
+    static let left = "region: {x: 0%, y: 0%, width: 50%, height: 100%}"
+    static let right = "region: {x: 50%, y: 0%, width: 50%, height: 100%}"
+    static let middle = "region: {x: 40%, y: 40%, width: 20%, height: 20%}"
+    static let filtered = "devices: {d: {access: filter}}\n"
+
+    func warnings(_ text: String) throws -> [String] { Warnings.about(try load(text)).map(\.cause) }
+
+    @Test(arguments: [
+        ("buttons: {a: {\(left)}, b: {\(right)}, c: {\(middle)}}", #""c" is shadowed: "b""#),
+        ("buttons: {a: {key: A}, b: {key: [B, A], scenes: [default]}}", #""b" is shadowed: "a""#),
+        ("buttons: {a: {region: anywhere}, b: {region: anywhere}}", "shadowed"),
+        ("buttons: {a: {key: A, run: [no-such-program]}}", "cannot run no-such-program"),
+        ("buttons: {a: {key: A, on_reject: /no/such/program now}}", "cannot run /no/such/program"),
+        ("buttons: {a: {key: A, run: [sh], directory: /no/such/folder}}", "/no/such/folder does not exist"),
+        ("defaults: {timeout: 1s}\nbuttons: {a: {key: A}}", "this timeout reaches no action"),
+        ("buttons: {a: {key: A, cooldown: 1s, actions: {x: {cooldown: 0}}}}", "this cooldown reaches no action"),
+        ("devices: {all: {}, late: {kind: pen}}", #""late" is never used"#),
+        ("devices: {d: {wake: {after: 1m}}}", "still sees the tap"),
+        ("devices: {d: {access: ignore}}\nbuttons: {a: {key: A, device: d}}", "access: ignore"),
+        (filtered + "buttons: {a: {key: A, gesture: hold}}", "no press action"),
+        (filtered + "buttons: {a: {key: SW_LID}}", "always forwarded"),
+        (filtered + "buttons: {a: {key: BTN_TOUCH}}", "does not filter touches"),
+        ("buttons: {a: {key: A, consume: true}}", "consume does nothing"),
+        ("initial_scene: HOME\nbuttons: {a: {key: A, scenes: [home]}}", #"did you mean "home""#),
+        ("buttons: {a: {key: A, scenes: [default, order], set_scene: ordr}}", #"did you mean "order""#),
+        (
+            "buttons: {a: {key: A, group: pay}, b: {key: B, group: pay}, c: {key: C, group: Pay}}",
+            #"did you mean "pay""#
+        ),
+    ])
+    func eachGivesOneWarning(text: String, cause: String) throws {
+        let found = try warnings(text)
+        #expect(found.count == 1 && found.allSatisfy { $0.contains(cause) }, "\(found)")
+    }
+
+    @Test(arguments: [
+        "buttons: {a: {\(left)}, c: {\(middle)}}",
+        "buttons: {c: {\(middle)}, a: {\(left)}, b: {\(right)}, rest: {region: anywhere}}",
+        "buttons: {a: {key: A, scenes: [default]}, b: {key: A}}",
+        "devices: {x: {name: x}, y: {name: y}}\nbuttons: {a: {key: A, device: x}, b: {key: A, device: y}}",
+        "defaults: {timeout: 1s}\nbuttons: {a: {key: A, run: exit 0}, b: {key: B}}",
+        filtered + "buttons: {a: {key: A, gesture: hold, consume: true}}",
+    ])
+    func theseAreMeant(text: String) throws {
+        #expect(try warnings(text) == [])
+    }
+}
