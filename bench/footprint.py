@@ -1,0 +1,29 @@
+"""Memory and idle wake-ups of the subjects that were timed."""
+
+import time
+from collections.abc import Iterator
+
+import usage
+from figures import Figure
+from latency import Subjects
+
+IDLE_SECONDS = 6
+
+
+def memory(subjects: Subjects) -> Iterator[Figure]:
+    for kind, field, limit in ("Resident", "Rss", 12), ("Anonymous", "Anonymous", 2):
+        for subject in subjects:
+            size = usage.megabytes(subject.pids, field)
+            huge = usage.megabytes(subject.pids, "AnonHugePages")
+            basis = f"{huge:.1f} MB of it in huge pages" if huge else ""
+            yield Figure(f"{kind} memory, {subject.name}", size, " MB", None if subject.is_peer else limit, basis)
+
+
+def wake_ups(subjects: Subjects) -> Iterator[Figure]:
+    before = [usage.context_switches(subject.pids) for subject in subjects]
+    time.sleep(IDLE_SECONDS)
+    for subject, earlier in zip(subjects, before, strict=True):
+        count = usage.growth(earlier, usage.context_switches(subject.pids))
+        yield Figure(
+            f"Wake-ups in {IDLE_SECONDS} idle seconds, {subject.name}", count, limit=None if subject.is_peer else 0
+        )

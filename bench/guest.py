@@ -1,0 +1,53 @@
+"""guest.py BINARY TOOLS FIGURES: the measurements that need a kernel with uinput. For the guest only."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import footprint
+import latency
+from allocations import CountedDaemon
+from figures import Figure, append
+from motion import ObservedMouse
+from programs import Programs
+
+# Dispatch's spare workers exit 5 s after their last work.
+WORKER_EXIT_SECONDS = 6
+
+SHELL_FILES = "/bin/sh", "/lib64/ld-linux-x86-64.so.2", "/lib/x86_64-linux-gnu/libc.so.6", "/etc/ld.so.cache"
+
+
+def move_to_memory(path: Path) -> None:
+    """Makes the guest's overlay copy a file, and the links that lead to it, from the host's share.
+
+    Opening a shared file takes round trips to the host. triggerhappy, which starts a shell, would pay for most.
+    """
+    for step in (*reversed(path.parents), path):
+        if step.is_symlink() or step.is_file():
+            status = step.lstat()
+            os.utime(step, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+        if step.is_symlink():
+            move_to_memory(step.parent / step.readlink())
+
+
+def measure(programs: Programs) -> Iterator[Figure]:
+    for path in (*map(Path, SHELL_FILES), programs.tools / "announce"):
+        move_to_memory(path)
+    # A new device wakes every debounced, so all are made before anything is measured.
+    observed, counted, subjects = ObservedMouse(programs), CountedDaemon(programs), latency.start(programs)
+
+    yield from latency.measure(programs, subjects)
+    workers_gone = time.monotonic() + WORKER_EXIT_SECONDS
+    yield from footprint.memory(subjects)
+    yield observed.measure()
+    yield from counted.measure()
+    time.sleep(max(0, workers_gone - time.monotonic()))
+    yield from footprint.wake_ups(subjects)
+
+
+if __name__ == "__main__":
+    binary, tools, results = map(Path, sys.argv[1:])
+    append(measure(Programs(binary, tools, Path(tempfile.mkdtemp(dir="/run")))), results)
