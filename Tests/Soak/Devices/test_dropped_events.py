@@ -1,0 +1,41 @@
+"""SYN_DROPPED on a filtered device."""
+
+import pytest
+from evdev import ecodes as e
+
+from support.faults import scaled, stopped
+from support.kiosk import HELD
+from support.uinput import Keyboard, Touchscreen, at
+
+
+def overflow(source):
+    """More events than the kernel keeps for a reader, and none that a button takes."""
+    for index in range(600):
+        if isinstance(source, Keyboard):
+            source.frame((e.EV_KEY, e.KEY_Z, 1 - index % 2))
+        else:
+            source.frame(*at((index, index)))
+
+
+@pytest.mark.parametrize("kind", [Keyboard, Touchscreen])
+def test_a_hidden_release_ends_the_press_on_the_clone_too(kiosk, kind):
+    for _ in range(scaled(5)):
+        kiosk.hold(kind)
+        with stopped(kiosk.pid):
+            kiosk.let_go(kind)
+            overflow(kiosk.sources[kind])
+        assert kiosk.held_action() == ("release", True)
+        kiosk.assert_recovered()
+
+
+@pytest.mark.parametrize("kind", [Keyboard, Touchscreen])
+def test_a_hidden_release_and_second_press_fire_nothing_when_that_ends(kiosk, kind):
+    kiosk.hold(kind)
+    with stopped(kiosk.pid):
+        kiosk.let_go(kind)
+        kiosk.sources[kind].down(HELD[kind])
+        overflow(kiosk.sources[kind])
+    assert kiosk.held_action() == ("release", True)
+    kiosk.let_go(kind)
+    kiosk.assert_recovered()
+    assert kiosk.client.button("held")["counts"]["accepted"] == 2
