@@ -1,11 +1,12 @@
 PREFIX ?= /usr/local
 DESTDIR ?=
 SWIFT_FLAGS ?=
+DIST ?= dist
 
 BINARY := .build/release/debounced
 WITH_BINARY := DEBOUNCED_BINARY='$(BINARY)'
 
-.PHONY: build run test test-swift test-scenarios test-binary test-guest lint install uninstall
+.PHONY: build run test test-swift test-scenarios test-binary test-guest lint deb install uninstall
 .NOTPARALLEL:
 
 build: $(BINARY)
@@ -32,16 +33,21 @@ test-scenarios: $(BINARY)
 	/usr/bin/python3 Tests/tools/run-cases $(BINARY)
 
 test-binary: $(BINARY)
-	@scripts/install-packages test
+	@scripts/install-packages test deb
 	$(WITH_BINARY) /usr/bin/python3 -m pytest Tests/Binary
 
 test-guest: $(BINARY)
-	@scripts/install-packages test guest
+	@scripts/install-packages test deb guest
 	$(WITH_BINARY) scripts/test-guest
 
 lint:
 	@scripts/install-packages lint
 	scripts/lint
+
+# With DEBOUNCED_BINARY, it packages that program and builds none.
+deb: $(if $(DEBOUNCED_BINARY),,$(BINARY))
+	@scripts/install-packages deb
+	@scripts/build-deb '$(or $(DEBOUNCED_BINARY),$(BINARY))' '$(DIST)'
 
 install: $(BINARY)
 	@PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' scripts/install $(BINARY)

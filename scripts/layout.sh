@@ -7,16 +7,24 @@ PATH=$PATH:/usr/sbin:/sbin
 
 program=$PREFIX/bin/debounced
 unit=$PREFIX/lib/systemd/system/debounced.service
+socket_unit=$PREFIX/lib/systemd/system/debounced.socket
 users=$PREFIX/lib/sysusers.d/debounced.conf
 rules=$PREFIX/lib/udev/rules.d/70-debounced.rules
 modules=$PREFIX/lib/modules-load.d/debounced.conf
-# polkit, unlike systemd and udev, does not look under /usr/local.
+program_manual=$PREFIX/share/man/man1/debounced.1
+config_manual=$PREFIX/share/man/man5/debounced.yaml.5
+schema=$PREFIX/share/debounced/config.schema.json
+bash_completion=$PREFIX/share/bash-completion/completions/debounced
+# polkit, unlike systemd and udev, does not look under /usr/local. Debian's zsh has a folder of its own for packages.
 if [[ $PREFIX == /usr ]]; then
   polkit=/usr/share/polkit-1/rules.d/50-debounced.rules
+  zsh_completion=/usr/share/zsh/vendor-completions/_debounced
 else
   polkit=/etc/polkit-1/rules.d/50-debounced.rules
+  zsh_completion=$PREFIX/share/zsh/site-functions/_debounced
 fi
 config=/etc/debounced/config.yaml
+config_folder=/etc/debounced/config.d
 
 if [[ -z $DESTDIR ]] && ((EUID != 0)); then
   echo "This changes the system: run it with sudo, or set DESTDIR." >&2

@@ -27,6 +27,16 @@ def test_the_polkit_rule_goes_where_polkit_looks(folder, prefix, place):
     assert not rule.exists()
 
 
+@pytest.mark.parametrize(("prefix", "zsh"), [("usr", "vendor-completions"), ("usr/local", "site-functions")])
+def test_manuals_completions_and_schema_go_where_their_readers_look(folder, prefix, zsh):
+    make("install", folder, f"/{prefix}")
+    share = folder / prefix / "share"
+    assert (share / "man/man1/debounced.1").is_file() and (share / "man/man5/debounced.yaml.5").is_file()
+    assert (share / "bash-completion/completions/debounced").is_file() and (share / f"zsh/{zsh}/_debounced").is_file()
+    assert (share / "debounced/config.schema.json").is_file()
+    assert list((folder / "etc/debounced/config.d").iterdir()) == []
+
+
 def test_an_edited_configuration_outlives_install_and_uninstall_and_nothing_else_does(folder):
     make("install", folder)
     config = write(folder / "etc/debounced/config.yaml", "# mine\n")

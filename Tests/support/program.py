@@ -17,10 +17,10 @@ needs_recordings = pytest.mark.skipif(not RECORDINGS.is_dir(), reason=f"no publi
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 
 
-def run(*command, status=0, env=None):
+def run(*command, status=0, env=None, timeout=PATIENCE):
     """Runs a command to its end and checks its exit status."""
     result = subprocess.run(
-        list(map(str, command)), env=os.environ | (env or {}), capture_output=True, text=True, timeout=PATIENCE
+        list(map(str, command)), env=os.environ | (env or {}), capture_output=True, text=True, timeout=timeout
     )
     assert result.returncode == status, result.stdout + result.stderr
     return result

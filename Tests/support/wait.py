@@ -2,6 +2,8 @@ import time
 
 # Only a failing test waits this long. It is generous because the guest's CPU is emulated.
 PATIENCE = 20
+# The same, for building or installing the whole program.
+SLOW = 180
 
 
 def wait_for(condition, what):
