@@ -1,6 +1,8 @@
 // The Linux calls that Swift's Glibc module hides.
 #pragma once
 
+#include <malloc.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdint.h>
 #include <sys/epoll.h>
@@ -15,8 +17,16 @@
 // glibc declares these only under _GNU_SOURCE, which its Swift module is built without.
 int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags);
 int pipe2(int fds[2], int flags);
+int pthread_setattr_default_np(const pthread_attr_t *attributes);
 int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t *actions, const char *path);
 int posix_spawn_file_actions_addclosefrom_np(posix_spawn_file_actions_t *actions, int first);
+
+static inline void linux_set_thread_stack_size(size_t bytes) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) return;
+    if (pthread_attr_setstacksize(&attributes, bytes) == 0) pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
 
 static inline int linux_peer_uid(int fd, uid_t *uid) {
     struct {

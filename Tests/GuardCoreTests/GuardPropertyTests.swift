@@ -40,7 +40,7 @@ struct GuardPropertyTests {
         #expect(bench.verdicts.count == presses)
         #expect(bench.events.map(\.seq) == Array(1...UInt64(bench.events.count)))
         #expect(bench.events.map(\.time) == bench.events.map(\.time).sorted())
-        #expect(bench.engine.isAtRest)
+        #expect(bench.engine.nextDeadline == nil)
     }
 
     @Test(arguments: seeds)

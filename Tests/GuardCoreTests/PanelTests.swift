@@ -94,7 +94,8 @@ struct PanelTests {
             #expect(owed >= 0)
         }
         bench.device.takeForwarded { clone.read($0) }
-        #expect(owed == 0 && bench.verdicts.contains { $0.verdict.action == "stop" } && bench.engine.isAtRest)
+        #expect(
+            owed == 0 && bench.verdicts.contains { $0.verdict.action == "stop" } && bench.engine.nextDeadline == nil)
         #expect(clone.faults == [] && clone.state.keys == [] && clone.state.contacts == [])
     }
 }

@@ -5,6 +5,8 @@ final class Action {
     private(set) var settings: ActionSettings
     /// Its place among the button's actions.
     private(set) var index: Int = 0
+    /// Kept apart, because looking at the command copies it.
+    private(set) var hasCommand: Bool = false
     /// Running work first, then what waits its turn.
     var work: [Work] = []
     var gathering: Gesture?
@@ -26,6 +28,7 @@ final class Action {
         if settings.limit != self.settings.limit { recent = RecentAcceptances() }
         self.settings = settings
         self.index = index
+        hasCommand = settings.run != nil
         (siblingCooldownEnd, entryCooldownEnd) = (nil, nil)
     }
 

@@ -76,7 +76,8 @@ extension Engine {
     }
 
     private func conclude(_ gesture: Gesture, of action: Action, block: Block?) -> Event? {
-        gesture.lane.paces[action.index].gestureJudged(at: now, accepted: block == nil, settings: action.settings)
+        gesture.lane.paces[action.index].restart(
+            quietUntil: now + action.settings.quiet, cooldownUntil: block == nil ? now + action.settings.cooldown : nil)
         if let block { return reject(gesture, of: action, block: block) }
         action.siblingCooldownEnd = now + action.settings.cooldown
         action.entryCooldownEnd = nil
@@ -98,7 +99,7 @@ extension Engine {
     }
 
     private func roomBlock(on action: Action) -> Block? {
-        isCongested || (action.settings.run != nil && jobs.count >= Limits.commands) ? Block(.busy) : nil
+        isCongested || (action.hasCommand && jobs.count >= Limits.commands) ? Block(.busy) : nil
     }
 
     private func hasListener(_ button: Button) -> Bool {

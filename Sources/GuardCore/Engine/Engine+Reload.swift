@@ -58,6 +58,8 @@ extension Engine {
         cancelWork(of: button, runningToo: false)
         if let successor { return button.adopt(successor) }
         deadlines.cancel(button.nextReview)
+        // A spot holds its device, whose router may hold the button.
+        button.restartLanes()
         button.group = nil
         button.needsReview = false
         button.isRemoved = true

@@ -32,8 +32,8 @@ extension Engine {
     }
 
     func beginWork(of action: Action, for gesture: Gesture, seq: UInt64?) -> Work? {
+        guard action.hasCommand || action.settings.ack != nil else { return nil }
         let settings = action.settings
-        guard settings.run != nil || settings.ack != nil else { return nil }
         let job = settings.run.map { newJob($0, of: action, for: gesture, seq: seq) }
         let work = Work(action: action, gesture: gesture.id, seq: seq, job: job)
         if let job { addJob(job.id, for: .work(work)) }
@@ -139,7 +139,9 @@ extension Engine {
     /// A queued command counts towards the limit too, so that it can always start when its turn comes.
     func addJob(_ id: Job.ID, for owner: JobOwner) {
         jobs[id] = owner
-        if jobs.count == Limits.commands { buttons.forEach(review) }
+        guard jobs.count == Limits.commands else { return }
+        effects.append(.commandLimitReached)
+        buttons.forEach(review)
     }
 
     private func removeJob(_ id: Job.ID) -> JobOwner? {

@@ -42,6 +42,7 @@ package final class Engine {
     /// A frame of the source is one frame of the clone, whatever happens part way through it.
     var isReadingFrame: Bool = false
     private var lastID: UInt64 = 0
+    private var eventsAmongEffects: Int = 0
 
     package init(_ configuration: Configuration, mode: Mode, saved: SavedState = SavedState(), now: Moment = .zero) {
         self.mode = mode
@@ -52,20 +53,19 @@ package final class Engine {
         reconfigure(configuration)
     }
 
-    /// Groups and devices are in cycles with their buttons and presses.
+    /// Deadlines, groups and devices are in cycles with their buttons and presses.
     deinit {
+        while deadlines.takeFirst(dueBy: Moment(microseconds: .max)) != nil {}
         for group in groups.values { group.dissolve() }
         for device in devices { (device.presses, device.slots) = ([], []) }
         for button in buttons {
+            for action in button.actions { (action.work, action.gathering) = ([], nil) }
             button.restartLanes()
             button.presses = []
         }
     }
 
     package var nextDeadline: Moment? { deadlines.next }
-
-    /// Nothing more will happen without input.
-    package var isAtRest: Bool { deadlines.next == nil && underReview.isEmpty }
 
     /// Fires the deadlines up to `time`, each at its own moment. Time never goes back.
     package func advance(to time: Moment) {
@@ -88,8 +88,10 @@ package final class Engine {
         announceReadiness()
     }
 
+    package var hasEffectsBeyondEvents: Bool { effects.count != eventsAmongEffects }
+
     package func takeEffects() -> [Effect] {
-        defer { effects = [] }
+        defer { (effects, eventsAmongEffects) = ([], 0) }
         return effects
     }
 
@@ -98,6 +100,7 @@ package final class Engine {
         seq += 1
         let event = Event(seq: seq, time: now, body: body)
         effects.append(.publish(event))
+        eventsAmongEffects += 1
         return event
     }
 

@@ -5,6 +5,8 @@ package enum Effect: Sendable {
     case start(Job)
     case stop(Job.ID)
     case save(SavedState)
+    /// Until a command ends, actions that have one are rejected as busy.
+    case commandLimitReached
 }
 
 /// One run of a command, and the facts that it is told.

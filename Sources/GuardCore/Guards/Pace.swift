@@ -14,8 +14,9 @@ struct Pace {
         return nil
     }
 
-    mutating func gestureJudged(at now: Moment, accepted: Bool, settings: ActionSettings) {
-        quietEnd = now + settings.quiet
-        if accepted { cooldownEnd = now + settings.cooldown }
+    /// A rejection gives no `cooldownUntil`, and leaves the cooldown as it is.
+    mutating func restart(quietUntil: Moment, cooldownUntil: Moment?) {
+        quietEnd = quietUntil
+        cooldownEnd = cooldownUntil ?? cooldownEnd
     }
 }

@@ -10,7 +10,10 @@ struct Route {
 struct Router {
     /// Whether regions apply to the device at all.
     let takesContacts: Bool
-    private var keys: [Key: Button] = [:]
+    /// By code, since hashing would be a large part of a press.
+    private var keys: [Button?] = Array(repeating: nil, count: Int(KeyCode.last) + 1)
+    /// Switches, axes and wheels.
+    private var others: [Key: Button] = [:]
     private let chords: Chords
     private var anyKey: Button?
     private var anywhere: Button?
@@ -24,7 +27,8 @@ struct Router {
             for input in button.settings.inputs where input.device == nil || input.device == entry.name {
                 let takesContacts = isScreen || (kind == .touchpad && input.device != nil)
                 switch input.source {
-                case .key(let key): keys[key] = keys[key] ?? button
+                case .key(.key(let code)) where code <= KeyCode.last: keys[Int(code)] = keys[Int(code)] ?? button
+                case .key(let key): others[key] = others[key] ?? button
                 case .chord(let keys): chords.append((keys, button))
                 case .anyKey: anyKey = anyKey ?? button
                 case .anywhere: if takesContacts { anywhere = anywhere ?? button }
@@ -42,8 +46,9 @@ struct Router {
     func route(for key: Key, held: [Key]) -> Route? {
         if takesContacts && key == .key(KeyCode.left) { return nil }
         if let route = chords.route(completedBy: key, held: held) { return route }
-        if let button = keys[key] { return Route(button: button) }
-        guard case .key(let code) = key, !KeyCode.describesContact(code) else { return nil }
+        guard case .key(let code) = key, code <= KeyCode.last else { return others[key].map { Route(button: $0) } }
+        if let button = keys[Int(code)] { return Route(button: button) }
+        guard !KeyCode.describesContact(code) else { return nil }
         return anyKey.map { Route(button: $0, isWildcard: true) }
     }
 

@@ -38,6 +38,7 @@ final class CommandRunner {
     /// By process group, which can outlive the command's own process.
     private var pendingKills: [pid_t: Alarm] = [:]
     private var waiters: [Waiter] = []
+    private var lastLimitReport: Moment?
 
     init(watcher: Watcher, instance: String, onEnd: @escaping Ending) {
         (self.watcher, self.instance, self.onEnd) = (watcher, instance, onEnd)
@@ -66,6 +67,13 @@ final class CommandRunner {
     }
 
     func stop(_ job: Job.ID) { children.values.first { $0.job == job }.map(stop) }
+
+    /// At most once a minute, since each command that ends makes room for one more.
+    func reportLimit() {
+        guard lastLimitReport.map({ Clock.now - $0 >= .seconds(60) }) ?? true else { return }
+        lastLimitReport = Clock.now
+        Log.warning("commands have reached the limit of \(Limits.commands) at once; more are rejected as busy")
+    }
 
     func stopAll() { children.values.forEach(stop) }
 

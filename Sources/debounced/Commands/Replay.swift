@@ -21,8 +21,8 @@ extension Subcommand {
         let table = EventTable(names: configuration.actionLabels, clock: .recording, usesColour: output.usesColour)
         if !isJSON { try output.line(table.header) }
         try rehearsal.run { event throws(Failure) in
-            let json = event.json(wallOffset: nil)
-            if isJSON { try output.bytes(json.line) } else if let row = table.row(json) { try output.line(row) }
+            if isJSON { return try output.bytes(event.line(wallOffset: nil)) }
+            if let row = table.row(event.json(wallOffset: nil)) { try output.line(row) }
         }
         if !isJSON { try output.lines(["", summary(of: rehearsal.engine.status().map(\.counts))]) }
     }

@@ -24,6 +24,7 @@ extension Subcommand {
             config: arguments.has("default-config") ? .builtIn : arguments.config, socket: arguments.socketPath,
             stateFolder: arguments["state-dir"] ?? "/var/lib/debounced", recordings: arguments.all("input"),
             printsTable: arguments.has("table"), exitsAtEnd: arguments.has("exit-at-end"))
+        Memory.keepSmall()
         try Daemon(options).run()
     }
 }

@@ -26,7 +26,7 @@ extension Daemon {
             // Answered once the cancelled commands are gone, so that the button is ready for the next request.
             ask(answer, { try $0.reset(scope) }) { self.runner.whenStopped { self.change(answer) { _ in } } }
         case .lock(let scope, let duration):
-            client.isKnownToEngine = true
+            client.isKnownToLane = true
             client.holdsLock = client.holdsLock || duration == nil
             change(answer) { try $0.lock(scope, for: duration, client: id) }
         case .unlock(let scope):
@@ -52,14 +52,15 @@ extension Daemon {
 
     private func subscribe(_ client: Client, to subscription: Subscription, answer: @escaping Server.Answer) {
         let id = client.id
-        if subscription.acknowledges { client.isKnownToEngine = true }
+        client.isKnownToLane = true
         ask(answer) { engine in
             try engine.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
+            self.lane.subscribers.insert(id)
             engine.endMoment()
             return (seq: engine.seq, scene: engine.scene, buttons: engine.status())
         } then: { [self] snapshot in
             let since = subscription.instance == instance ? subscription.since : nil
-            let past = since.map(server.history.since)
+            let past = since.map(history.since)
             let reply = JSON([
                 "protocol": Daemon.protocolVersion, "instance": instance, "seq": snapshot.seq, "missed": past?.missed,
                 "scene": snapshot.scene,
@@ -89,7 +90,6 @@ extension Daemon {
             let head = JSON(["seq": engine.seq, "scene": engine.scene, "devices": engine.devices])
             return (head: head, buttons: engine.status(), canBePressed: canBePressed ?? false)
         } then: { [self] snapshot in
-            let history = server.history
             let recent = name.map { history.verdicts[$0] ?? [] } ?? history.entries.suffix(Daemon.recentEventCount)
             let explanation = chosen.flatMap { button in
                 origins.map { Explanation.json(of: button, origins: $0, canBePressed: snapshot.canBePressed) }

@@ -21,6 +21,7 @@ final class Daemon: @unchecked Sendable {
     let runner: CommandRunner
     let stateFile: StateFile
     private(set) var loaded: LoadedConfiguration
+    private(set) var history: History = History()
 
     private let options: Options
     private let signals: Signals
@@ -106,7 +107,7 @@ final class Daemon: @unchecked Sendable {
         switch result {
         case .success(let new):
             loaded = new
-            server.history.forgetVerdicts { new.buttonOrigins[$0] == nil }
+            history.forgetVerdicts { new.buttonOrigins[$0] == nil }
             return nil
         case .failure(let failure):
             for line in failure.message.split(separator: "\n") { Log.warning(String(line)) }
@@ -124,9 +125,14 @@ final class Daemon: @unchecked Sendable {
         lane.outbox.deliver = { self.carryOut($0) }
         lane.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
         lane.onPlaybackEnded = { failure in self.lane.afterEffects { self.playbackEnded(failure) } }
+        lane.printsEvents = table != nil
         server.onRequest = handle
         server.onLeave = { [lane] client in
-            if client.isKnownToEngine { lane.send { $0.engine.clientLeft(client.id) } }
+            guard client.isKnownToLane else { return }
+            lane.send { lane in
+                lane.subscribers.remove(client.id)
+                lane.engine.clientLeft(client.id)
+            }
         }
     }
 
@@ -140,24 +146,29 @@ final class Daemon: @unchecked Sendable {
             }
         }
         // Dispatch makes its timer descriptor on first use, which must not be when none are left.
-        queue.asyncAfter(deadline: .now() + .milliseconds(1)) {}
-        Log.info("ready on \(listener.path)")
-        systemd.notify("READY=1")
+        queue.asyncAfter(deadline: .now() + .milliseconds(5)) { [self] in
+            Log.info("ready on \(listener.path)")
+            systemd.notify("READY=1")
+        }
     }
 
     private func carryOut(_ effects: [Effect]) {
         let wallOffset = Clock.wallOffset
+        // What only remembers comes after what someone is waiting for.
+        defer {
+            for case .publish(let event) in effects { history.add(History.Entry(event: event, wallOffset: wallOffset)) }
+        }
         for effect in effects {
             switch effect {
             case .publish(let event):
-                let entry = History.Entry(event: event, wallOffset: wallOffset)
-                server.publish(entry)
-                if let table, let row = table.format.row(entry.json) { table.output.write(row) }
+                server.publish(event, wallOffset: wallOffset)
+                if let table, let row = table.format.row(event.json(wallOffset: wallOffset)) { table.output.write(row) }
             case .start(let job):
                 server.flush()
                 runner.start(job)
             case .stop(let job): runner.stop(job)
             case .save(let state): stateFile.save(state)
+            case .commandLimitReached: runner.reportLimit()
             }
         }
         server.flush()
@@ -209,6 +220,11 @@ final class Daemon: @unchecked Sendable {
     }
 
     private func finishStopping() {
-        lane.send { $0.afterEffects { self.stateFile.whenWritten(on: self.queue) { self.stopped.signal() } } }
+        lane.send { lane in
+            lane.afterEffects { [self] in
+                stateFile.writeWhatFailed()
+                stateFile.whenWritten(on: queue) { self.stopped.signal() }
+            }
+        }
     }
 }

@@ -9,10 +9,14 @@ import GuardCore
 final class InputLane: @unchecked Sendable {
     typealias Task = @Sendable (InputLane) -> Void
 
+    private static let eventBatch: Int = 64
+
     let engine: Engine
     private(set) var devices: [LiveDevice] = []
     /// Stands in for the devices under `run --input`.
     var playback: Playback?
+    var subscribers: Set<ClientID> = []
+    var printsEvents: Bool = false
     var onDeviceGone: (LiveDevice) -> Void = { _ in }
     var onPlaybackEnded: (Failure?) -> Void = { _ in }
 
@@ -64,7 +68,7 @@ final class InputLane: @unchecked Sendable {
     /// Runs `work` on the service queue, after every effect so far.
     func afterEffects(_ work: @escaping @Sendable () -> Void) {
         engine.endMoment()
-        passOnEffects()
+        passOnEffects(evenUnawaited: true)
         outbox.post(work)
     }
 
@@ -116,23 +120,24 @@ final class InputLane: @unchecked Sendable {
     }
 
     private func turn() {
-        let hasBacklog = devices.contains { $0.isReadable || $0.frames.firstTime != nil }
-        noteReady(waiting: hasBacklog ? 0 : -1)
+        noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
+        if suspend.hasHappened() { engine.machineWasSuspended() }
+        // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
+        if let first = oldestFrame() { takeFrame(of: first.device) }
         let now = Clock.now
         // Whatever was stamped before that reading must be seen, if another frame or a deadline could overtake it.
         if devices.count > 1 || engine.nextDeadline.map({ $0 <= now }) == true { noteReady(waiting: 0) }
-        if suspend.hasHappened(by: now) { engine.machineWasSuspended() }
-        for device in devices { device.readFrames() }
-        let reached = mergeFrames(upTo: now)
-        play(upTo: reached)
-        engine.advance(to: reached)
-        for device in devices { device.forward() }
-        for device in devices where device.hasGone && device.frames.firstTime == nil {
+        // A frame that came after the reading waits a turn.
+        while let next = oldestFrame(), next.time <= now { takeFrame(of: next.device) }
+        play(upTo: now)
+        engine.advance(to: now)
+        for device in devices where device.hasGone {
             remove(device)
             onDeviceGone(device)
         }
         if hasTasks { runTasks() }
         engine.endMoment()
+        for device in devices { device.forward() }
         passOnEffects()
         if !hasShutDown { lights.follow(engine, on: devices) }
         setTimer()
@@ -146,23 +151,18 @@ final class InputLane: @unchecked Sendable {
         }
     }
 
-    /// Returns the time up to which every frame has been taken.
-    private func mergeFrames(upTo now: Moment) -> Moment {
-        while true {
-            var first: (device: LiveDevice, time: Moment)?
-            for device in devices {
-                guard let time = device.frames.firstTime else {
-                    // It has more than its queue held, and that may be older than what the others have.
-                    if device.isReadable { return engine.now }
-                    continue
-                }
-                if time < first?.time ?? Moment(microseconds: .max) { first = (device, time) }
-            }
-            guard let (device, time) = first, let attached = device.attached else { return now }
-            // A frame that came after the clock was read waits a turn, unless its stamp cannot be true.
-            if time > now && time <= Clock.now { return now }
-            device.frames.takeFirst(notAfter: now) { engine.receive($0, from: attached) }
+    private func oldestFrame() -> (device: LiveDevice, time: Moment)? {
+        var oldest: (device: LiveDevice, time: Moment)?
+        for device in devices {
+            guard let time = device.nextFrameTime(), time < oldest?.time ?? Moment(microseconds: .max) else { continue }
+            oldest = (device, time)
         }
+        return oldest
+    }
+
+    private func takeFrame(of device: LiveDevice) {
+        device.giveFrame(to: engine)
+        passOnEffects()
     }
 
     private func play(upTo now: Moment) {
@@ -187,12 +187,13 @@ final class InputLane: @unchecked Sendable {
             return tasks
         }
         for task in waiting { task(self) }
-        engine.endMoment()
-        for device in devices { device.forward() }
     }
 
-    private func passOnEffects() {
+    /// Events that nobody is waiting for go in batches, which spares a press the waking of a second thread.
+    private func passOnEffects(evenUnawaited: Bool = false) {
         guard !engine.effects.isEmpty else { return }
+        let mayWait = !evenUnawaited && !printsEvents && subscribers.isEmpty && !engine.hasEffectsBeyondEvents
+        if mayWait && engine.effects.count < InputLane.eventBatch { return }
         engine.isCongested = outbox.isCongested
         outbox.post(engine.takeEffects())
         // Nothing else might wake the lane to see that there is room again.

@@ -3,7 +3,7 @@ import Glibc
 import GuardCore
 
 /// Keeps what must outlive the daemon. Writes happen on a queue of their own, and only the newest is made.
-final class StateFile: Sendable {
+final class StateFile: @unchecked Sendable {
     static let version: UInt64 = 1
 
     /// A scene lasts until reboot, so it is saved with the boot that it belongs to.
@@ -17,7 +17,8 @@ final class StateFile: Sendable {
     private let queue: DispatchQueue = DispatchQueue(label: "state")
     private let unwritten: Locked<SavedState?> = Locked(nil)
     private let writes: DispatchGroup = DispatchGroup()
-    private let lastFailure: Locked<Failure?> = Locked(nil)
+    /// The queue's: what could not be written, why, and the next attempt.
+    private var failed: (state: SavedState, failure: Failure, retry: Alarm)?
 
     /// A file that is damaged, or from a later version, is left as it is, and a second one is used beside it.
     init(folder: String) {
@@ -54,18 +55,19 @@ final class StateFile: Sendable {
         queue.async { target.async(execute: work) }
     }
 
+    func writeWhatFailed() { queue.async { self.write() } }
+
     private func write() {
-        guard let state = unwritten.with({ $0.take() }) else { return }
-        var failure: Failure?
+        guard let state = unwritten.with({ $0.take() }) ?? failed?.state else { return }
         do {
             try Files.makeFolder(folder)
             try Files.replace(path, with: StateFile.encode(state).line)
+            if failed.take() != nil { Log.info("the state is saved again") }
         } catch {
-            failure = error
-        }
-        lastFailure.with { last in
-            if let failure, failure != last { Log.warning("\(failure.message); the state will not survive a restart") }
-            last = failure
+            if error != failed?.failure {
+                Log.warning("\(error.message); until that is mended, the state will not survive a restart")
+            }
+            failed = (state, error, Alarm(after: .seconds(5), on: queue) { [unowned self] in write() })
         }
     }
 

@@ -4,6 +4,10 @@ import GuardCore
 
 /// An open event node. One queue uses it at a time.
 final class EvdevDevice: @unchecked Sendable {
+    enum Reading {
+        case frame, nothingMore, gone
+    }
+
     let path: String
     let descriptor: Descriptor
     let handle: OpaquePointer
@@ -79,25 +83,24 @@ final class EvdevDevice: @unchecked Sendable {
         return events
     }
 
-    /// Adds what is waiting to `frames`. False once the device has gone.
-    func read(into frames: inout FrameQueue) -> Bool {
+    /// Adds to `frame` until it is whole.
+    func read(into frame: inout Frame) -> Reading {
         var raw = input_event()
-        // A device that never pauses must not starve the others.
-        while !frames.isFull {
+        while true {
             let status = libevdev_next_event(handle, LIBEVDEV_READ_FLAG_NORMAL.rawValue, &raw)
-            if status < 0 { return status == -EAGAIN || status == -EINTR }
-            let time = Moment(microseconds: evdev_microseconds(&raw))
+            if status < 0 { return status == -EAGAIN || status == -EINTR ? .nothingMore : .gone }
+            frame.time = Moment(microseconds: evdev_microseconds(&raw))
             if status == LIBEVDEV_READ_STATUS_SYNC.rawValue {
-                while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) == status {}
-                frames.replaceOpenFrame(with: state())
-                frames.closeFrame(at: time, kind: .resync)
-            } else if raw.type == EventType.sync && raw.code == SyncCode.report {
-                frames.closeFrame(at: time, kind: Frame.Kind(reportValue: raw.value))
-            } else {
-                frames.add(InputEvent(raw.type, raw.code, raw.value))
+                finishSync()
+                (frame.kind, frame.events) = (.resync, state())
+                return .frame
             }
+            if raw.type == EV_SYN && raw.code == SYN_REPORT {
+                frame.kind = Frame.Kind(reportValue: raw.value)
+                return .frame
+            }
+            frame.events.append(InputEvent(raw.type, raw.code, raw.value))
         }
-        return true
     }
 
     /// Spares the daemon a wake-up for each movement of a mouse. Bit N keeps that relative axis, and nil everything.
@@ -124,6 +127,12 @@ final class EvdevDevice: @unchecked Sendable {
     func catchUp() {
         var raw = input_event()
         libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &raw)
+        finishSync()
+    }
+
+    /// libevdev updates its state as the differences are read.
+    private func finishSync() {
+        var raw = input_event()
         while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) == LIBEVDEV_READ_STATUS_SYNC.rawValue
         {}
     }

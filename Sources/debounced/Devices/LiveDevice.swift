@@ -12,7 +12,9 @@ final class LiveDevice: @unchecked Sendable {
     private(set) var clone: UinputClone?
     /// The LEDs that buttons drive, and whether each is lit.
     private var drivenLEDs: [UInt16: Bool] = [:]
-    var frames: FrameQueue = FrameQueue()
+    /// Its storage is used again and again.
+    private var frame: Frame = Frame()
+    private var hasFrame: Bool = false
     /// The engine's side of it, while it is attached.
     var attached: Device?
     /// It has said that it has something to read, and has not been read dry since.
@@ -37,10 +39,21 @@ final class LiveDevice: @unchecked Sendable {
         if !feedback.isEmpty { evdev.inject(feedback) }
     }
 
-    func readFrames() {
-        guard isReadable else { return }
-        hasGone = !evdev.read(into: &frames)
-        isReadable = frames.isFull
+    /// Reads one frame ahead, unless it has one. Nil if none is waiting.
+    func nextFrameTime() -> Moment? {
+        if !hasFrame && isReadable {
+            let reading = evdev.read(into: &frame)
+            (hasFrame, isReadable, hasGone) = (reading == .frame, reading == .frame, reading == .gone)
+        }
+        return hasFrame ? frame.time : nil
+    }
+
+    /// Hands over that frame, and forwards what comes of it.
+    func giveFrame(to engine: Engine) {
+        if let attached { engine.receive(frame, from: attached) }
+        forward()
+        frame.events.removeAll(keepingCapacity: true)
+        hasFrame = false
     }
 
     func forward() {

@@ -52,13 +52,7 @@ final class DirectInput {
     }
 
     private func read(_ device: LiveDevice) {
-        guard let attached = device.attached else { return }
-        repeat {
-            device.readFrames()
-            while device.frames.firstTime != nil {
-                device.frames.takeFirst(notAfter: Clock.now) { engine.receive($0, from: attached) }
-            }
-        } while device.isReadable
+        while device.nextFrameTime() != nil { device.giveFrame(to: engine) }
         guard device.hasGone else { return }
         epoll.remove(device.evdev.descriptor)
         devices.removeAll { $0 === device }

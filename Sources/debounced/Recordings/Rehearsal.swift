@@ -27,6 +27,7 @@ final class Rehearsal {
     func run(_ handle: (Event) throws(Failure) -> Void) throws(Failure) {
         while true {
             let next = playback.nextTime
+            let hasEnded = next == nil && engine.nextDeadline == nil
             var failure: Failure?
             // One deadline at a time, so that a long silence in the recording takes no memory.
             if let deadline = engine.nextDeadline, next.map({ deadline < $0 }) ?? true {
@@ -40,7 +41,7 @@ final class Rehearsal {
             for device in engine.devices {
                 try device.takeForwarded { events throws(Failure) in try clone?.write(events) }
             }
-            if failure != nil || (next == nil && engine.isAtRest) {
+            if failure != nil || (hasEnded && engine.nextDeadline == nil) {
                 try clone?.finish()
                 if let failure { throw failure }
                 return

@@ -19,8 +19,8 @@ final class Client: @unchecked Sendable {
     /// Root or the daemon's own user.
     let isPrivileged: Bool
     var subscription: Subscription?
-    /// The engine must hear of it when the client leaves.
-    var isKnownToEngine: Bool = false
+    /// The input lane must hear of it when the client leaves.
+    var isKnownToLane: Bool = false
     var holdsLock: Bool = false
     /// Requests are answered one at a time, so that replies keep their order.
     var isAwaitingReply: Bool = false

@@ -24,45 +24,74 @@ extension Event {
         }
     }
 
-    /// A live event has a `wallOffset`.
+    /// As a client gets it. A live event has a `wallOffset`.
+    func line(wallOffset: Interval?) -> [UInt8] {
+        var line = JSONLine()
+        write(to: &line, wallOffset: wallOffset)
+        return line.finish()
+    }
+
     func json(wallOffset: Interval?) -> JSON {
-        JSON(["event": kind, "seq": seq, "t_ms": time - .zero, "time": wallOffset.map { Clock.rfc3339(time + $0) }])
-            + details
+        var fields: [JSON.Field] = []
+        write(to: &fields, wallOffset: wallOffset)
+        return .object(fields)
     }
 
     /// The fields that depend on the kind.
     var details: JSON {
+        var fields: [JSON.Field] = []
+        writeDetails(to: &fields)
+        return .object(fields)
+    }
+
+    private func write(to object: inout some JSONFields, wallOffset: Interval?) {
+        object.add("event", kind)
+        object.add("seq", units: Int64(clamping: seq))
+        object.add("t_ms", time - .zero)
+        if let wallOffset { object.add("time", instant: time + wallOffset) }
+        writeDetails(to: &object)
+    }
+
+    private func writeDetails(to object: inout some JSONFields) {
         switch body {
         case .verdict(let verdict):
-            verdict.json
+            verdict.write(to: &object)
         case .finished(let work):
-            JSON([
-                "button": work.button, "action": work.action, "of": work.of, "outcome": work.outcome.rawValue,
-                "exit": work.exit, "duration_ms": work.duration,
-            ])
+            object.add("button", work.button)
+            object.add("action", work.action)
+            object.add("of", units: Int64(clamping: work.of))
+            object.add("outcome", work.outcome.rawValue)
+            if let exit = work.exit { object.add("exit", units: Int64(exit)) }
+            object.add("duration_ms", work.duration)
         case .state(let button, let reason):
-            JSON(["button": button, "ready": reason == nil, "reason": reason?.rawValue])
+            object.add("button", button)
+            object.add("ready", reason == nil)
+            if let reason { object.add("reason", reason.rawValue) }
         case .device(let name, let isPresent):
-            JSON(["device": name, "present": isPresent])
-        case .wake(let device):
-            JSON(["device": device])
-        case .scene(let name):
-            JSON(["scene": name])
-        case .reload(let succeeded):
-            JSON(["ok": succeeded])
+            object.add("device", name)
+            object.add("present", isPresent)
+        case .wake(let device): object.add("device", device)
+        case .scene(let name): object.add("scene", name)
+        case .reload(let succeeded): object.add("ok", succeeded)
         }
     }
 }
 
-extension Verdict: JSONValue {
-    var json: JSON {
-        JSON([
-            "button": button, "action": action, "device": device, "reason": block?.reason.rawValue,
-            "count": block == nil ? count : nil, "gap_ms": gap, "repeat": isRepeat ? true : nil,
-            "interrupted": isInterrupted ? true : nil, "since_accepted_ms": sinceAccepted,
-            "remaining_ms": block?.remaining, "blocker": block?.blocker, "key": key?.name,
-            "x": point.map { JSON.number(decimal($0.fractions.x, places: 6)) },
-            "y": point.map { JSON.number(decimal($0.fractions.y, places: 6)) },
-        ])
+extension Verdict {
+    fileprivate func write(to object: inout some JSONFields) {
+        object.add("button", button)
+        if let action { object.add("action", action) }
+        if let device { object.add("device", device) }
+        if let block { object.add("reason", block.reason.rawValue) } else { object.add("count", units: Int64(count)) }
+        object.add("gap_ms", gap)
+        if isRepeat { object.add("repeat", true) }
+        if isInterrupted { object.add("interrupted", true) }
+        object.add("since_accepted_ms", sinceAccepted)
+        object.add("remaining_ms", block?.remaining)
+        if let blocker = block?.blocker { object.add("blocker", blocker) }
+        if let key { object.add("key", key.name) }
+        guard let (x, y) = point?.fractions else { return }
+        object.add("x", units: Int64((x * 1e6).rounded()), places: 6)
+        object.add("y", units: Int64((y * 1e6).rounded()), places: 6)
     }
 }

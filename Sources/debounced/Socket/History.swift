@@ -23,7 +23,7 @@ struct History {
 
     mutating func add(_ entry: Entry) {
         if case .verdict(let verdict) = entry.event.body {
-            verdicts[verdict.button] = (verdicts[verdict.button] ?? []).suffix(History.verdictsPerButton - 1) + [entry]
+            verdicts[verdict.button, default: []].append(entry, keepingLast: History.verdictsPerButton)
         }
         guard ring.count == History.capacity else { return ring.append(entry) }
         ring[oldest] = entry
@@ -38,5 +38,12 @@ struct History {
     func since(_ seq: UInt64) -> (entries: [Entry], missed: UInt64) {
         let later = entries.filter { $0.event.seq > seq }
         return (later, later.first.map { $0.event.seq - seq - 1 } ?? 0)
+    }
+}
+
+extension Array {
+    fileprivate mutating func append(_ element: Element, keepingLast limit: Int) {
+        if count >= limit { removeFirst() }
+        append(element)
     }
 }

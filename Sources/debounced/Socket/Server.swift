@@ -14,7 +14,6 @@ final class Server: @unchecked Sendable {
 
     var onRequest: (Request, Client, @escaping Answer) -> Void = { _, _, _ in }
     var onLeave: (Client) -> Void = { _ in }
-    var history: History = History()
     private let listener: Listener
     private let watcher: Watcher
     private var clients: [ClientID: Client] = [:]
@@ -36,11 +35,10 @@ final class Server: @unchecked Sendable {
     }
 
     /// Queues the event for its subscribers. `flush` sends it.
-    func publish(_ entry: History.Entry) {
-        history.add(entry)
+    func publish(_ event: Event, wallOffset: Interval) {
         var line: [UInt8]?
-        for client in clients.values where client.subscription?.wants(entry.event) == true {
-            let bytes = line ?? entry.json.line
+        for client in clients.values where client.subscription?.wants(event) == true {
+            let bytes = line ?? event.line(wallOffset: wallOffset)
             line = bytes
             client.queue(bytes)
         }

@@ -9,15 +9,12 @@ enum Clock {
     static var sinceBoot: Moment { read(CLOCK_BOOTTIME) }
 
     /// What turns a monotonic moment into time since the epoch, until the wall clock is next set.
-    static var wallOffset: Interval { read(CLOCK_REALTIME) - now }
-
-    /// In UTC, such as `2026-03-01T09:30:00.250Z`.
-    static func rfc3339(_ sinceEpoch: Moment) -> String {
-        var seconds = time_t(clamping: sinceEpoch.microseconds / 1_000_000)
-        var parts = tm()
-        gmtime_r(&seconds, &parts)
-        let date = "\(Int(parts.tm_year) + 1900)-\(padded(parts.tm_mon + 1, to: 2))-\(padded(parts.tm_mday, to: 2))"
-        return "\(date)T\(timeOfDay(parts)).\(padded(sinceEpoch.microseconds.magnitude / 1000 % 1000, to: 3))Z"
+    /// Within one tick the coarse clocks give it exactly, and unlike the others they never ask the hardware.
+    static var wallOffset: Interval {
+        while true {
+            let (before, wall) = (read(CLOCK_MONOTONIC_COARSE), read(CLOCK_REALTIME_COARSE))
+            if read(CLOCK_MONOTONIC_COARSE) == before { return wall - before }
+        }
     }
 
     /// In the local zone, such as `10:30:00.250`.
@@ -25,11 +22,8 @@ enum Clock {
         var seconds = time_t(clamping: sinceEpoch.microseconds / 1_000_000)
         var parts = tm()
         localtime_r(&seconds, &parts)
-        return "\(timeOfDay(parts)).\(padded(sinceEpoch.microseconds.magnitude / 1000 % 1000, to: 3))"
-    }
-
-    private static func timeOfDay(_ parts: tm) -> String {
-        "\(padded(parts.tm_hour, to: 2)):\(padded(parts.tm_min, to: 2)):\(padded(parts.tm_sec, to: 2))"
+        let time = [parts.tm_hour, parts.tm_min, parts.tm_sec].map { padded($0, to: 2) }.joined(separator: ":")
+        return "\(time).\(padded(sinceEpoch.microseconds.magnitude / 1000 % 1000, to: 3))"
     }
 
     private static func read(_ clock: clockid_t) -> Moment {

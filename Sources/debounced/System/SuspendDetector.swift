@@ -2,8 +2,9 @@ import GuardCore
 
 /// Notices a suspend by the time that the boot clock gains on the monotonic one.
 struct SuspendDetector {
-    private static let shortest: Interval = .milliseconds(100)
+    private static let shortest: Int64 = 100_000
 
+    private var wallOffset: Interval = Clock.wallOffset
     private var lead: Interval = SuspendDetector.leastLead
 
     /// Read in this order, a delay between the readings cannot look like a suspend.
@@ -12,13 +13,13 @@ struct SuspendDetector {
         return sinceBoot - Clock.now
     }
 
-    /// Once for each suspend. `now` was read a moment ago, which saves a reading in the usual case.
-    mutating func hasHappened(by now: Moment) -> Bool {
-        let threshold = Interval(microseconds: lead.microseconds + SuspendDetector.shortest.microseconds)
-        guard Clock.sinceBoot - now > threshold, case let least = SuspendDetector.leastLead, least > threshold else {
-            return false
-        }
-        lead = least
-        return true
+    /// True once for each suspend. The wall clock gains too, and is cheaper to ask, but it can also have been set.
+    mutating func hasHappened() -> Bool {
+        let offset = Clock.wallOffset
+        guard abs(offset.microseconds - wallOffset.microseconds) > SuspendDetector.shortest else { return false }
+        wallOffset = offset
+        let newLead = SuspendDetector.leastLead
+        defer { lead = max(lead, newLead) }
+        return newLead.microseconds - lead.microseconds > SuspendDetector.shortest
     }
 }

@@ -60,7 +60,7 @@ enum JSON: Equatable, Sendable {
         case .null: bytes += "null".utf8
         case .bool(let value): bytes += (value ? "true" : "false").utf8
         case .number(let text): bytes += text.utf8
-        case .string(let text): JSON.write(text, to: &bytes)
+        case .string(let text): bytes.append(json: text)
         case .array(let items):
             bytes.append(UInt8(ascii: "["))
             for (index, item) in items.enumerated() {
@@ -72,27 +72,12 @@ enum JSON: Equatable, Sendable {
             bytes.append(UInt8(ascii: "{"))
             for (index, field) in fields.enumerated() {
                 if index > 0 { bytes.append(UInt8(ascii: ",")) }
-                JSON.write(field.name, to: &bytes)
+                bytes.append(json: field.name)
                 bytes.append(UInt8(ascii: ":"))
                 field.value.write(to: &bytes)
             }
             bytes.append(UInt8(ascii: "}"))
         }
-    }
-
-    private static func write(_ text: String, to bytes: inout [UInt8]) {
-        bytes.append(UInt8(ascii: "\""))
-        for scalar in text.unicodeScalars {
-            if scalar.isUnprintable {
-                bytes += ("\\u" + padded(scalar.value, to: 4, radix: 16)).utf8
-            } else if scalar.isASCII {
-                if scalar == "\"" || scalar == "\\" { bytes.append(UInt8(ascii: "\\")) }
-                bytes.append(UInt8(ascii: scalar))
-            } else {
-                bytes += scalar.utf8
-            }
-        }
-        bytes.append(UInt8(ascii: "\""))
     }
 }
 

@@ -49,16 +49,7 @@ func padded(_ number: some BinaryInteger, to digits: Int, radix: Int = 10) -> St
 }
 
 /// `units` divided by ten to the power of `places`, with no trailing zeros.
-func decimal(_ units: Int64, places: Int) -> String {
-    var digits = Array(padded(units, to: places + 1).utf8)
-    var places = places
-    while places > 0 && digits.last == UInt8(ascii: "0") {
-        digits.removeLast()
-        places -= 1
-    }
-    if places > 0 { digits.insert(UInt8(ascii: "."), at: digits.count - places) }
-    return String(decoding: digits, as: UTF8.self)
-}
+func decimal(_ units: Int64, places: Int) -> String { spelt { $0.append(decimal: units, places: places) } }
 
 /// Rounded to at most `places`.
 func decimal(_ value: Double, places: Int) -> String {
