@@ -2,11 +2,12 @@ PREFIX ?= /usr/local
 DESTDIR ?=
 SWIFT_FLAGS ?=
 DIST ?= dist
+FUZZ_SECONDS ?= 600
 
 BINARY := .build/release/debounced
 WITH_BINARY := DEBOUNCED_BINARY='$(BINARY)'
 
-.PHONY: build run test test-swift test-scenarios test-binary test-guest lint deb install uninstall
+.PHONY: build run test test-swift test-scenarios test-binary test-guest lint fuzz sanitize soak bench deb install uninstall
 .NOTPARALLEL:
 
 build: $(BINARY)
@@ -43,6 +44,22 @@ test-guest: $(BINARY)
 lint:
 	@scripts/install-packages lint
 	scripts/lint
+
+fuzz:
+	@scripts/install-packages build
+	scripts/fuzz $(FUZZ_SECONDS)
+
+sanitize:
+	@scripts/install-packages build test
+	scripts/sanitize
+
+soak: $(BINARY)
+	@scripts/install-packages test guest
+	$(WITH_BINARY) scripts/soak
+
+bench: $(BINARY)
+	@scripts/install-packages guest bench
+	$(WITH_BINARY) bench/run
 
 # With DEBOUNCED_BINARY, it packages that program and builds none.
 deb: $(if $(DEBOUNCED_BINARY),,$(BINARY))
