@@ -14,6 +14,11 @@ def pytest_runtest_setup():
         pytest.exit("these tests install a service and type on the console: run them with `make test-guest`", 2)
 
 
+def pytest_collection_modifyitems(items):
+    # The package needs a machine without debounced, and `installed` lasts until the end of the run.
+    items.sort(key=lambda item: "package" not in item.fixturenames)
+
+
 @pytest.fixture
 def plug():
     """Makes a device of the given class, and unplugs it after the test."""
