@@ -26,7 +26,7 @@ final class DirectInput {
             if evdev.isGrabbedElsewhere {
                 Output.remark(
                     "\(description.name.quoted) is grabbed, by the daemon or another program, and cannot be read here; "
-                        + "sudo systemctl stop debounced frees what the daemon has.")
+                        + "sudo systemctl stop debounced.socket debounced frees what the daemon has.")
             }
             let entry = Probe.entry(index, like: configuration.entry(matching: description))
             let device = LiveDevice(evdev, description: description, entry: entry, clone: nil)

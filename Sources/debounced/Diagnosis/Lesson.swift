@@ -38,7 +38,7 @@ struct Lesson {
             if let correction = learnt.correction { lines.append("# Set \(correction) there.") }
         } else {
             deviceName = unused(
-                Stanza.name(for: device, among: input.descriptions), among: configuration.devices?.map(\.name))
+                device.kindName, among: configuration.devices?.map(\.name))
             let settings = Stanza.conditions(singlingOut: device, among: input.descriptions)
             lines += ["devices:", "  " + Stanza.entry(deviceName, settings + [learnt.correction].compactMap { $0 })]
         }
