@@ -25,6 +25,7 @@ final class DeviceManager: @unchecked Sendable {
     private var hotplug: Hotplug?
     private var configuration: Configuration = Configuration(devices: [])
     private var known: [DeviceNode: Known] = [:]
+    private var lastListingComplaint: String?
     private var retry: (at: Moment, alarm: Alarm)?
 
     init(queue: DispatchQueue, lane: InputLane) throws(Failure) {
@@ -57,7 +58,15 @@ final class DeviceManager: @unchecked Sendable {
 
     private func scan(waitsForUdev: Bool = true) {
         retry = nil
-        guard let nodes = try? DeviceNode.all() else { return scan(after: .seconds(1)) }
+        let nodes: [(node: DeviceNode, links: [String])]
+        do {
+            nodes = try DeviceNode.all()
+            lastListingComplaint = nil
+        } catch {
+            if error.message != lastListingComplaint { Log.warning(error.message) }
+            lastListingComplaint = error.message
+            return scan(after: .seconds(1))
+        }
         let present = Set(nodes.map(\.node))
         for (node, device) in known where !present.contains(node) {
             if let live = device.live { Log.info("device \(live.entry.name): \(node.path) has gone") }

@@ -49,7 +49,7 @@ final class Client: @unchecked Sendable {
 
     func nextInput() -> Input {
         while true {
-            let newline = input[(inputStart + searched)...].firstIndex(of: UInt8(ascii: "\n"))
+            let newline = input.firstNewline(from: inputStart + searched)
             let line = input[inputStart..<(newline ?? input.count)]
             searched = line.count
             if line.count > Client.lineLimit { return .tooLong }

@@ -37,7 +37,7 @@ final class Connection {
     func next() throws(Failure) -> JSON {
         var searched = 0
         while true {
-            if let newline = buffer[searched...].firstIndex(of: UInt8(ascii: "\n")) {
+            if let newline = buffer.firstNewline(from: searched) {
                 defer { buffer.removeFirst(newline + 1) }
                 do { return try JSONParser.parse(buffer[..<newline]) } catch {
                     throw Failure("what answers on \(path) is not debounced: \(error.message)")
