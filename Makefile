@@ -14,10 +14,11 @@ build: $(BINARY)
 
 # A file target, so that `sudo make install` needs no Swift once it is up to date.
 # Folders are listed too: removing a source file changes only its folder.
+# Link-time optimisation inlines across the two modules, which shortens the way of a press.
 $(BINARY): Package.swift $(shell find Sources)
 	@command -v swift >/dev/null || { echo "swift is not on PATH; run 'make build' as a user who has it" >&2; exit 1; }
 	@scripts/install-packages build
-	swift build -c release --static-swift-stdlib --product debounced $(SWIFT_FLAGS)
+	swift build -c release --static-swift-stdlib --experimental-lto-mode full --product debounced $(SWIFT_FLAGS)
 	@touch $@
 
 run: $(BINARY)

@@ -15,6 +15,8 @@ final class Button {
     var presses: [Press] = []
     var isInScene: Bool = true
     var isLit: Bool = false
+    /// As of its last review, a press would be accepted and forwarded in its own frame.
+    var forwardsAtOnce: Bool = false
     /// As last announced: nil for ready.
     var announcedReason: Reason?
     /// It has left the configuration, and lingers only until its work ends.

@@ -35,6 +35,7 @@ extension Engine {
             }
             button.announcedReason = reason
             reviewLight(of: button)
+            reviewForesight(of: button)
             scheduleReview(of: button)
         }
         underReview.removeAll(keepingCapacity: true)

@@ -38,6 +38,7 @@ extension Engine {
 
     /// Wakes the device if it is asleep. True if a press that begins now must be withheld.
     func swallowsPress(on device: Device) -> Bool {
+        guard !sleeps.isEmpty else { return false }
         let name = device.entry.name
         guard device.entry.wake != nil, var sleep = sleeps[name] else { return false }
         guard sleep.isAsleep else { return now.remaining(until: sleep.graceEnd) != nil }

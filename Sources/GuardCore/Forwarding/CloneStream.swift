@@ -7,6 +7,7 @@ struct CloneStream {
     private var axes: [Int32?] = Array(repeating: nil, count: Int(AxisCode.last) + 1)
 
     var hasOpenFrame: Bool { !open.isEmpty }
+    var isDrained: Bool { open.isEmpty && finished.isEmpty }
 
     mutating func send(_ event: InputEvent) { open.append(event) }
 

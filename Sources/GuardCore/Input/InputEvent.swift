@@ -27,7 +27,15 @@ package struct Frame: Sendable {
         /// Events were lost. The frame lists the device's whole state instead, as far as that is known.
         case resync
 
-        package init(reportValue: Int32) { self = reportValue == 1 ? .kernelMade : .report }
+        package init(reportValue: Int32, closing events: [InputEvent]) {
+            self = reportValue == 1 && !Kind.isFullPacket(events) ? .kernelMade : .report
+        }
+
+        /// The kernel also writes 1 after a packet that is full, which takes eight events or more: four keys at once,
+        /// with their scan codes. It never makes up a scan code.
+        private static func isFullPacket(_ events: [InputEvent]) -> Bool {
+            events.count >= 8 && events.contains { $0.type == EventType.misc && $0.code == MiscCode.scan }
+        }
     }
 
     package var time: Moment

@@ -7,7 +7,7 @@ struct Route {
 }
 
 /// Says which button each of one device's inputs goes to.
-struct Router {
+final class Router {
     /// Whether regions apply to the device at all.
     let takesContacts: Bool
     /// By code, since hashing would be a large part of a press.
@@ -46,7 +46,13 @@ struct Router {
     func route(for key: Key, held: [Key]) -> Route? {
         if takesContacts && key == .key(KeyCode.left) { return nil }
         if let route = chords.route(completedBy: key, held: held) { return route }
-        guard case .key(let code) = key, code <= KeyCode.last else { return others[key].map { Route(button: $0) } }
+        guard case .key(let code) = key else { return others[key].map { Route(button: $0) } }
+        return route(forKey: code)
+    }
+
+    /// Chords aside.
+    func route(forKey code: UInt16) -> Route? {
+        guard code <= KeyCode.last else { return nil }
         if let button = keys[Int(code)] { return Route(button: button) }
         guard !KeyCode.describesContact(code) else { return nil }
         return anyKey.map { Route(button: $0, isWildcard: true) }

@@ -161,6 +161,9 @@ final class InputLane: @unchecked Sendable {
     }
 
     private func takeFrame(of device: LiveDevice) {
+        let isDesktopServed = device.forwardEarly(asking: engine)
+        // A thread takes longer to wake than a press to judge, so the two go on side by side.
+        if isDesktopServed && !subscribers.isEmpty && device.frameHasKeyGoingDown { outbox.post {} }
         device.giveFrame(to: engine)
         passOnEffects()
     }

@@ -10,7 +10,10 @@ final class EvdevDevice: @unchecked Sendable {
 
     let path: String
     let descriptor: Descriptor
-    let handle: OpaquePointer
+    private let handle: OpaquePointer
+    private var buffer: [input_event] = Array(repeating: input_event(), count: 256)
+    /// The part of `buffer` that no frame has taken yet.
+    private var unread: Range<Int> = 0..<0
 
     init(path: String) throws(Failure) {
         self.path = path
@@ -59,7 +62,7 @@ final class EvdevDevice: @unchecked Sendable {
         return device
     }
 
-    /// The events that would bring a device at rest into the state that libevdev has seen this one reach.
+    /// The events that would bring a device at rest into this one's state, as of the opening or the last `catchUp`.
     func state() -> [InputEvent] {
         var events: [InputEvent] = []
         let slots = libevdev_get_num_slots(handle)
@@ -74,39 +77,47 @@ final class EvdevDevice: @unchecked Sendable {
         for type in [EventType.absolute, EventType.key, EventType.toggle] {
             for code in codes(of: type) where type != EventType.absolute || code < AxisCode.slot {
                 let value = libevdev_get_event_value(handle, UInt32(type), UInt32(code))
-                if type == EventType.absolute || value != 0 {
-                    // libevdev remembers an autorepeat as 2.
-                    events.append(InputEvent(type, code, type == EventType.absolute ? value : 1))
-                }
+                // A clone must learn of a switch that went off unseen.
+                if type != EventType.key || value != 0 { events.append(InputEvent(type, code, value)) }
             }
         }
         return events
     }
 
     /// Adds to `frame` until it is whole.
+    ///
+    /// It reads past libevdev, which would cost time, and drop the keys of a keymap that was loaded after the opening.
+    /// The engine checks slots and codes itself, as it must for recordings.
     func read(into frame: inout Frame) -> Reading {
-        var raw = input_event()
         while true {
-            let status = libevdev_next_event(handle, LIBEVDEV_READ_FLAG_NORMAL.rawValue, &raw)
-            if status < 0 { return status == -EAGAIN || status == -EINTR ? .nothingMore : .gone }
+            if unread.isEmpty {
+                let size = MemoryLayout<input_event>.stride
+                let bytes = buffer.withUnsafeMutableBytes { Glibc.read(descriptor.raw, $0.baseAddress, $0.count) }
+                guard bytes >= size else {
+                    return bytes < 0 && (errno == EAGAIN || errno == EINTR) ? .nothingMore : .gone
+                }
+                unread = 0..<bytes / size
+            }
+            var raw = buffer[unread.removeFirst()]
+            guard raw.type == EV_SYN, raw.code == SYN_REPORT || raw.code == SYN_DROPPED else {
+                frame.events.append(InputEvent(raw.type, raw.code, raw.value))
+                continue
+            }
             frame.time = Moment(microseconds: evdev_microseconds(&raw))
-            if status == LIBEVDEV_READ_STATUS_SYNC.rawValue {
-                finishSync()
+            if raw.code == SYN_REPORT {
+                frame.kind = Frame.Kind(reportValue: raw.value, closing: frame.events)
+            } else {
+                catchUp()
                 (frame.kind, frame.events) = (.resync, state())
-                return .frame
             }
-            if raw.type == EV_SYN && raw.code == SYN_REPORT {
-                frame.kind = Frame.Kind(reportValue: raw.value)
-                return .frame
-            }
-            frame.events.append(InputEvent(raw.type, raw.code, raw.value))
+            return .frame
         }
     }
 
     /// Spares the daemon a wake-up for each movement of a mouse. Bit N keeps that relative axis, and nil everything.
     func muteMotion(except relative: UInt?) {
         evdev_set_mask(descriptor.raw, UInt32(EventType.relative), relative ?? .max)
-        evdev_set_mask(descriptor.raw, UInt32(EventType.misc), relative == nil ? .max : 0)
+        evdev_set_mask(descriptor.raw, UInt32(EventType.misc), relative == nil ? .max : 1 << MSC_SCAN)
     }
 
     /// Throws with `EBUSY` while another program has it.
@@ -125,14 +136,10 @@ final class EvdevDevice: @unchecked Sendable {
 
     /// Asks the kernel afresh, and throws away what was waiting.
     func catchUp() {
+        unread = 0..<0
         var raw = input_event()
         libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &raw)
-        finishSync()
-    }
-
-    /// libevdev updates its state as the differences are read.
-    private func finishSync() {
-        var raw = input_event()
+        // libevdev updates its state as the differences are read.
         while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) == LIBEVDEV_READ_STATUS_SYNC.rawValue
         {}
     }

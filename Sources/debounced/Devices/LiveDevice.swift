@@ -15,6 +15,7 @@ final class LiveDevice: @unchecked Sendable {
     /// Its storage is used again and again.
     private var frame: Frame = Frame()
     private var hasFrame: Bool = false
+    private var eventsWrittenEarly: Int = 0
     /// The engine's side of it, while it is attached.
     var attached: Device?
     /// It has said that it has something to read, and has not been read dry since.
@@ -48,17 +49,36 @@ final class LiveDevice: @unchecked Sendable {
         return hasFrame ? frame.time : nil
     }
 
+    /// Writes that frame to the clone now, if the engine is sure to forward it. False if the desktop is still waiting.
+    func forwardEarly(asking engine: Engine) -> Bool {
+        guard let clone else { return true }
+        guard let attached, engine.willForwardUnchanged(frame, from: attached) else { return false }
+        eventsWrittenEarly = clone.send(frame)
+        return true
+    }
+
+    var frameHasKeyGoingDown: Bool { frame.events.contains { $0.type == EventType.key && $0.value == 1 } }
+
     /// Hands over that frame, and forwards what comes of it.
     func giveFrame(to engine: Engine) {
         if let attached { engine.receive(frame, from: attached) }
         forward()
+        if !drivenLEDs.isEmpty { restoreLEDs() }
         frame.events.removeAll(keepingCapacity: true)
         hasFrame = false
     }
 
     func forward() {
         guard let clone else { return }
-        attached?.takeForwarded(clone.send)
+        attached?.takeForwarded { clone.send($0.dropFirst(eventsWrittenEarly)) }
+        eventsWrittenEarly = 0
+    }
+
+    /// A desktop writes all of a keyboard's LEDs whenever one of them changes.
+    private func restoreLEDs() {
+        let overwritten = frame.events.filter { $0.type == EventType.led && drivenLEDs[$0.code] == ($0.value == 0) }
+        guard !overwritten.isEmpty else { return }
+        evdev.inject(overwritten.map { InputEvent(EventType.led, $0.code, $0.value == 0 ? 1 : 0) })
     }
 
     /// An LED that is no longer driven goes off.

@@ -34,11 +34,26 @@ final class UinputClone {
 
     deinit { libevdev_uinput_destroy(handle) }
 
+    func send(_ events: ArraySlice<StampedEvent>) {
+        if !events.isEmpty { send(count: events.count) { events[events.startIndex + $0].event } }
+    }
+
+    /// Returns how many events that was, with the `SYN_REPORT`.
+    func send(_ frame: Frame) -> Int {
+        let events = frame.events
+        send(count: events.count + 1) {
+            $0 < events.count ? events[$0] : InputEvent(EventType.sync, SyncCode.report, 0)
+        }
+        return events.count + 1
+    }
+
     /// One write for all of them, where libevdev would make one for each.
-    func send(_ events: [StampedEvent]) {
-        buffer.removeAll(keepingCapacity: true)
-        for stamped in events { buffer.append(input_event(stamped.event)) }
-        _ = write(descriptor.raw, buffer, buffer.count * MemoryLayout<input_event>.stride)
+    private func send(count: Int, event: (Int) -> InputEvent) {
+        if buffer.count < count { buffer = Array(repeating: input_event(), count: 2 * count) }
+        buffer.withUnsafeMutableBufferPointer { buffer in
+            for index in 0..<count { buffer[index] = input_event(event(index)) }
+            _ = write(descriptor.raw, buffer.baseAddress, count * MemoryLayout<input_event>.stride)
+        }
     }
 
     /// The LED changes and beeps that the desktop has asked of the clone.

@@ -36,7 +36,8 @@ final class Track {
                 return Frame(time: time, kind: .resync)
             } else if event.type == EventType.sync && event.code == SyncCode.report {
                 if !isDiscarding {
-                    return Frame(time: time, kind: Frame.Kind(reportValue: event.value), events: events)
+                    return Frame(
+                        time: time, kind: Frame.Kind(reportValue: event.value, closing: events), events: events)
                 }
                 isDiscarding = false
             } else if !isDiscarding {

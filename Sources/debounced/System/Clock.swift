@@ -17,6 +17,9 @@ enum Clock {
         }
     }
 
+    /// Cheaper, and wrong by a tick now and then.
+    static var roughWallOffset: Interval { read(CLOCK_REALTIME_COARSE) - read(CLOCK_MONOTONIC_COARSE) }
+
     /// In the local zone, such as `10:30:00.250`.
     static func timeOfDay(_ sinceEpoch: Moment) -> String {
         var seconds = time_t(clamping: sinceEpoch.microseconds / 1_000_000)

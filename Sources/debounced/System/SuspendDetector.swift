@@ -15,7 +15,7 @@ struct SuspendDetector {
 
     /// True once for each suspend. The wall clock gains too, and is cheaper to ask, but it can also have been set.
     mutating func hasHappened() -> Bool {
-        let offset = Clock.wallOffset
+        let offset = Clock.roughWallOffset
         guard abs(offset.microseconds - wallOffset.microseconds) > SuspendDetector.shortest else { return false }
         wallOffset = offset
         let newLead = SuspendDetector.leastLead
