@@ -35,7 +35,7 @@ extension Daemon {
             let isPrivileged = client.isPrivileged
             ask(answer, { try $0.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) { event in
                 let verdict =
-                    JSON(["verdict": event?.kind ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
+                    JSON(["verdict": event?.kind.rawValue ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
                 self.stateFile.whenWritten(on: self.queue) { answer(.success(verdict)) }
             }
         case .scene(let name):

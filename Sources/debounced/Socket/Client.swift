@@ -69,7 +69,7 @@ final class Client: @unchecked Sendable {
 
     func queue(_ line: [UInt8], isReply: Bool = false) {
         guard !hasHungUp else { return }
-        backlog += line
+        if backlog.isEmpty { backlog = line[...] } else { backlog += line }
         if isReply { allowance = max(allowance, line.count) }
     }
 

@@ -1,17 +1,19 @@
 import GuardCore
 
 extension Event {
-    static let kinds: [String] = ["accepted", "rejected", "finished", "state", "device", "wake", "scene", "reload"]
+    enum Kind: String, CaseIterable {
+        case accepted, rejected, finished, state, device, wake, scene, reload
+    }
 
-    var kind: String {
+    var kind: Kind {
         switch body {
-        case .verdict(let verdict): verdict.block == nil ? "accepted" : "rejected"
-        case .finished: "finished"
-        case .state: "state"
-        case .device: "device"
-        case .wake: "wake"
-        case .scene: "scene"
-        case .reload: "reload"
+        case .verdict(let verdict): verdict.block == nil ? .accepted : .rejected
+        case .finished: .finished
+        case .state: .state
+        case .device: .device
+        case .wake: .wake
+        case .scene: .scene
+        case .reload: .reload
         }
     }
 
@@ -45,7 +47,7 @@ extension Event {
     }
 
     private func write(to object: inout some JSONFields, wallOffset: Interval?) {
-        object.add("event", kind)
+        object.add("event", kind.rawValue)
         object.add("seq", units: Int64(clamping: seq))
         object.add("t_ms", time - .zero)
         if let wallOffset { object.add("time", instant: time + wallOffset) }

@@ -3,6 +3,8 @@ import GuardCore
 
 /// Spells values out with no string in between.
 extension [UInt8] {
+    /// One shared copy is quicker than dozens of cold ones.
+    @inline(never)
     mutating func append(literal: StaticString) { literal.withUTF8Buffer { append(contentsOf: $0) } }
 
     /// `units` divided by ten to the power of `places`, with no trailing zeros.

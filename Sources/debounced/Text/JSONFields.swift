@@ -69,6 +69,7 @@ struct JSONLine: JSONFields {
         return bytes
     }
 
+    @inline(never)
     private mutating func begin(_ name: StaticString) {
         bytes.append(literal: bytes.isEmpty ? "{\"" : ",\"")
         bytes.append(literal: name)

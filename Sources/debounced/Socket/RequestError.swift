@@ -1,0 +1,35 @@
+import GuardCore
+
+struct RequestError: Error, Equatable {
+    enum Code: String {
+        case badRequest = "bad-request"
+        case unknownOp = "unknown-op"
+        case notFound = "not-found"
+        case denied
+        case tooLarge = "too-large"
+        case badConfig = "bad-config"
+    }
+
+    let code: Code
+    let message: String
+
+    init(_ code: Code, _ message: String) { (self.code, self.message) = (code, message) }
+
+    init(_ refusal: Refusal) {
+        switch refusal {
+        case .unknownButton(let name): self.init(.notFound, "there is no button \(name.quoted)")
+        case .unknownGroup(let name): self.init(.notFound, "there is no group \(name.quoted)")
+        case .unknownScene(let name): self.init(.notFound, "there is no scene \(name.quoted)")
+        case .unknownAction(let name, let button): self.init(.notFound, "\(button.quoted) has no action \(name.quoted)")
+        case .triggerNotAllowed(let button):
+            self.init(
+                .denied, "only root and the daemon's user may trigger \(button.quoted), which has no allow_trigger")
+        case .nothingWakes(let device):
+            self.init(.notFound, "no device entry\(device.map { " named " + $0.quoted } ?? "") has a wake setting")
+        case .tooManyLocks:
+            self.init(.tooLarge, "a client may hold no more than the limit of \(Limits.locksPerClient) locks")
+        }
+    }
+
+    var json: JSON { JSON(["ok": false, "error": code.rawValue, "message": message]) }
+}
