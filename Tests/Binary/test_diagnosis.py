@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from datetime import datetime
 from xml.etree import ElementTree
 
 import pytest
@@ -91,6 +92,30 @@ def test_map_draws_each_region_and_tap(folder):
     for tap in taps:
         x, y = map(float, tap.get("transform").removeprefix("translate(").removesuffix(")").split())
         assert (x >= float(area.get("x")) and y >= float(area.get("y"))) == (tap.get("class") != "unmapped")
+
+
+def test_map_draws_a_tap_once_though_it_has_a_release(folder):
+    def taps(actions):
+        config = write(folder / "c.yaml", f"buttons: {{a: {{region: anywhere, actions: {{{actions}}}}}}}")
+        return debounced("map", "--config", config, ROOT / "examples/taps.evemu").stdout
+
+    assert taps("down: {gesture: press}, up: {gesture: release}") == taps("down: {gesture: press}")
+
+
+@pytest.mark.parametrize("command", ["map", "replay"])
+def test_output_spares_the_configuration(folder, command):
+    text = "devices: {screen: {kind: touchscreen, access: filter}}"
+    config = write(folder / "c.yaml", text)
+    result = debounced(command, "--config", config, "--output", config, ROOT / "examples/taps.evemu", status=2)
+    assert "would overwrite" in result.stderr
+    assert config.read_text() == text
+
+
+def test_why_gives_the_local_time_of_a_verdict(daemon):
+    client = daemon.start(buttons(a={}))
+    client.trigger("a")
+    moment = datetime.fromisoformat(client.ok("status", button="a")["recent"][0]["time"]).astimezone()
+    assert moment.strftime("%H:%M:%S.%f")[:-3] in daemon.cli("why", "a").stdout
 
 
 def test_the_map_in_the_readme_is_what_map_draws():

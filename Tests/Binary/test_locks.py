@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from support.program import buttons
@@ -38,6 +40,14 @@ def test_a_holder_that_leaves_does_not_lift_the_lock_of_another(daemon, client):
     other.ok("lock", all=True)
     other.close()
     wait_for(lambda: locked(client) == "a", "only the other's lock to end")
+
+
+@pytest.mark.parametrize("requests", [[("lock", "typo")], [("lock", "a"), ("unlock", "a")]])
+def test_a_client_that_is_left_with_no_lock_is_let_go_when_its_input_ends(client, requests):
+    for op, button in requests:
+        client.request(op, button=button)
+    client.socket.shutdown(socket.SHUT_WR)
+    assert client.socket.recv(1) == b""
 
 
 def test_a_timed_lock_runs_out(client):

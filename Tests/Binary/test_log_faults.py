@@ -1,4 +1,4 @@
-"""A log that nobody reads."""
+"""A log that nobody reads, or that is not the journal."""
 
 import os
 import signal
@@ -37,3 +37,8 @@ def test_the_daemon_outlives_the_reader_of_its_log(daemon):
         wait_for(lambda: not is_running(reader), "the reader to end")
         overfill_log(daemon)
         subject.assert_recovered()
+
+
+def test_an_inherited_journal_variable_puts_no_priorities_in_a_file(daemon):
+    daemon.start("buttons: {}", env={"JOURNAL_STREAM": "1:2"})
+    assert "<6>" not in daemon.log()

@@ -1,5 +1,6 @@
 """State files that this daemon did not write."""
 
+import os
 import shutil
 import signal
 
@@ -54,6 +55,23 @@ def test_the_spare_takes_over_once_the_damaged_file_is_removed(daemon):
     (daemon.state / "state.json").unlink()
     assert daemon.start(subject.config()).trigger("disabled") == "disabled"
     assert [path.name for path in daemon.state.iterdir()] == ["state.json"]
+
+
+def test_the_spare_is_set_aside_once_the_damaged_file_is_mended(daemon):
+    daemon.state.mkdir()
+    (daemon.state / "state.json").write_text('{"version":1,"enabled":{},"uses":{}}')
+    (daemon.state / "state.spare.json").write_text('{"version":1,"enabled":{"disabled":false},"uses":{}}')
+    Subject(daemon, BUTTONS)
+    assert "state.spare.json.old" in daemon.log()
+    assert sorted(path.name for path in daemon.state.iterdir()) == ["state.json", "state.spare.json.old"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
+def test_root_leaves_the_file_to_the_owner_of_its_folder(daemon):
+    daemon.state.mkdir()
+    os.chown(daemon.state, 1234, 1234)
+    Subject(daemon, BUTTONS).client.ok("disable", button="disabled")
+    assert (daemon.state / "state.json").stat().st_uid == 1234
 
 
 def test_the_largest_count_does_not_overflow(daemon):

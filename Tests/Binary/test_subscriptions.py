@@ -75,3 +75,9 @@ def test_since_from_an_earlier_daemon_resends_nothing(daemon):
     assert client.ok("subscribe", since=0, instance=earlier)["instance"] != earlier
     client.trigger("b")
     assert client.event("accepted")["button"] == "b"
+
+
+def test_the_reply_hides_what_state_events_would_hide(daemon):
+    client = daemon.start(buttons(typing={"key": "any", "run": ["sleep", "1h"]}))
+    client.trigger("typing")
+    assert client.ok("subscribe")["buttons"] == [{"button": "typing", "ready": True}]

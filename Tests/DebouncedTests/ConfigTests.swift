@@ -80,6 +80,9 @@ struct ConfigTests {
         ("buttons: [a]", "each button by name"),
         ("buttons:\n  a:\n    key:\u{a0}KEY_A", "3:5: this is not valid YAML: a non-breaking space"),
         ("```yaml\nbuttons: {}\n```", "`, @ or % cannot start"),
+        ("{\n\t\"buttons\": {}\n\t\"devices\": {}\n}", "did not find expected ',' or '}'"),
+        (#"{"buttons": {"\ud83d\ude00": {"key": "A"}}}"#, "write the character itself"),
+        ("defaults: {cooldown: \(String(repeating: "9", count: 400))s}", "limit of 30 days"),
     ])
     func refusals(text: String, cause: String) {
         #expect(errors(text).contains(cause), "\(errors(text))")

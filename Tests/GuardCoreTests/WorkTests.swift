@@ -12,6 +12,21 @@ struct WorkTests {
         #expect(bench.started.count == 2)
     }
 
+    @Test func forcedWorkThatNobodyAcknowledgesIsBounded() throws {
+        let bench = Bench([button("a", actions: [action { $0.ack = .forever }])])
+        for _ in 0...1024 { _ = try bench.engine.trigger("a", action: nil, force: true, isPrivileged: true) }
+        #expect(bench.log().suffix(2) == ["0 a accepted", "0 a busy"])
+    }
+
+    @Test func anInterruptedContactDropsWhatItGathered() {
+        let bench = Bench([button("a", .anywhere, actions: [job { $0.whileBusy = .gather }])], on: .slotted)
+        bench.send(0, finger(0, id: 1, 100, 100))
+        bench.send(40, lift(0))
+        bench.send(100, finger(0, id: 2, 800, 800))
+        bench.at(150).recordingEnded(on: bench.device)
+        #expect(bench.log() == ["0 a accepted", "150 a cancelled"])
+    }
+
     @Test func eightRunInParallel() {
         let bench = Bench([button("a", actions: [job { $0.whileBusy = .parallel }])])
         for index in 0..<9 { bench.click(Double(index) * 100) }

@@ -5,6 +5,7 @@ from pathlib import Path
 from evdev import ecodes as e
 
 from support.desktop import clones_of, nodes, start_filtering
+from support.processes import children, is_running
 from support.uinput import Keyboard
 from support.wait import wait_for
 
@@ -38,9 +39,26 @@ def test_a_key_that_stays_down_is_released_for_other_readers_before_the_grab(dae
     keyboard.down(e.KEY_A)
     clone = read(start_filtering(daemon, keyboard))
     assert other.values(e.EV_KEY, e.KEY_A) == [1, 0]
+    # As a driver does that reports every key each time.
+    keyboard.down(e.KEY_A)
     keyboard.up(e.KEY_A)
     assert_types(keyboard, clone)
     assert clone.values(e.EV_KEY, e.KEY_A) == other.values(e.EV_KEY, e.KEY_B) == []
+
+
+def test_the_grab_ends_while_a_stubborn_command_still_holds_up_the_exit(daemon, plug, read):
+    keyboard = plug(Keyboard)
+    client = daemon.start("""
+        devices: {it: {name: Test keyboard, access: filter}}
+        buttons: {a: {key: KEY_A, run: "trap '' TERM; echo deaf; sleep 1h"}}
+        """)
+    client.trigger("a")
+    daemon.wait_for_log("deaf")
+    (command,) = children(daemon.process.pid)
+    daemon.process.terminate()
+    wait_for(lambda: clones_of(keyboard.path) == [], "the clone to go")
+    assert is_running(command)
+    assert_types(keyboard, read(keyboard.path))
 
 
 def test_a_device_that_another_program_has_grabbed_is_taken_once_it_lets_go(daemon, plug, read):

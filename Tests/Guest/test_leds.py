@@ -35,6 +35,15 @@ def test_a_devices_led_follows_a_busy_command_and_goes_off_when_the_daemon_stops
         assert leds() == []
 
 
+def test_an_led_that_the_desktop_overwrites_is_lit_again(daemon, plug, read):
+    desktop = read(plug(FullKeyboard).path)
+    daemon.start("{devices: {it: {name: Test keyboard}}, buttons: {a: {key: KEY_A, led: {name: LED_CAPSL}}}}")
+    wait_for(lambda: desktop.leds() == [e.LED_CAPSL], "the LED to light")
+    desktop.write(e.EV_LED, e.LED_CAPSL, 0)
+    desktop.write(e.EV_SYN, e.SYN_REPORT, 0)
+    wait_for(lambda: desktop.leds() == [e.LED_CAPSL], "the LED to light again")
+
+
 def test_the_service_drives_sysfs_leds_that_came_before_and_after_it_was_installed(service_with, plug):
     # QEMU's PS/2 keyboard has been there since boot.
     (old,) = Path("/sys/devices/platform/i8042").glob("serio*/input/input*/*::scrolllock")

@@ -29,12 +29,25 @@ final class Button {
         adopt(settings)
     }
 
-    /// Starts the timers afresh. An action that keeps its name keeps its running work.
+    /// The action that goes on under a new name: where just one has gone and one has come, releases aside.
+    func renaming(in successor: ButtonSettings) -> (old: String, new: String)? {
+        func names(onlyIn one: ButtonSettings, _ other: ButtonSettings) -> [String] {
+            let others = Set(other.actions.map(\.name))
+            return one.actions.filter { $0.gesture != .release && !others.contains($0.name) }.map(\.name)
+        }
+        let (gone, come) = (names(onlyIn: settings, successor), names(onlyIn: successor, settings))
+        return gone.count == 1 && come.count == 1 ? (gone[0], come[0]) : nil
+    }
+
+    /// Starts the timers afresh. An action that stays, or is renamed, keeps its running work.
     func adopt(_ settings: ButtonSettings) {
-        let previous = actions
+        let renaming = renaming(in: settings)
+        var previous = actions
         self.settings = settings
         actions = settings.actions.enumerated().map { index, settings in
-            let action = previous.first { $0.settings.name == settings.name } ?? Action(settings, of: self)
+            let formerName = settings.name == renaming?.new ? renaming?.old : settings.name
+            let kept = previous.firstIndex { $0.settings.name == formerName }.map { previous.remove(at: $0) }
+            let action = kept ?? Action(settings, of: self)
             action.adopt(settings, index: index)
             return action
         }
@@ -48,8 +61,6 @@ final class Button {
         let hasWildcard = settings.inputs.contains { $0.source == .anyKey || $0.source == .anywhere }
         blockingLane = hasWildcard ? nil : lanes.shared
     }
-
-    func exists(in scene: String) -> Bool { settings.scenes?.contains(scene) ?? true }
 
     func isWithin(_ scope: Scope) -> Bool {
         switch scope {

@@ -6,7 +6,7 @@ final class Contact {
     let slot: Int
     private(set) var position: Point
     var axes: ContactAxes
-    /// It has been more than `radius` from its start.
+    /// It has been more than `radius` from its start, or has become a palm.
     var isDrag: Bool = false
     /// Up, and inside the `chatter` window.
     var isLifted: Bool = false

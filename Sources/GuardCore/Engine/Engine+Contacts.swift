@@ -27,12 +27,13 @@ extension Engine {
     }
 
     private func land(_ contact: Contact, of tracker: ContactTracker, on device: Device) -> Press {
-        if let press = nearestLifted(to: contact.start, on: device) {
+        if !contact.axes.isPalm, let press = nearestLifted(to: contact.start, on: device) {
             resume(press)
             move(press, with: contact.slot, of: tracker)
             return press
         }
-        let press = Press(device.router.route(at: contact.start), contact: contact, on: device, at: now)
+        let route = contact.axes.isPalm ? nil : device.router.route(at: contact.start)
+        let press = Press(route, contact: contact, on: device, at: now)
         begin(press)
         return press
     }
@@ -50,7 +51,7 @@ extension Engine {
     private func nearestLifted(to point: Point, on device: Device) -> Press? {
         var nearest: Press?
         var least = device.radius + 1
-        for press in device.presses where press.upSince != nil {
+        for press in device.presses where press.upSince != nil && press.contact?.axes.isPalm == false {
             guard let distance = press.contact?.position.distance(to: point), distance < least else { continue }
             (nearest, least) = (press, distance)
         }
@@ -60,7 +61,9 @@ extension Engine {
     private func move(_ press: Press, with slot: Int, of tracker: ContactTracker) {
         guard let contact = press.contact else { return }
         contact.follow(slot, of: tracker)
-        guard !contact.isDrag, contact.position.distance(to: contact.start) > press.device.radius else { return }
+        // A finger that turns out to be a palm is no tap or hold either.
+        guard !contact.isDrag, contact.axes.isPalm || contact.position.distance(to: contact.start) > press.device.radius
+        else { return }
         contact.isDrag = true
         if let button = press.button {
             endTapRun(joinedBy: press, of: button)

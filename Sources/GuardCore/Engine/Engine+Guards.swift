@@ -99,7 +99,8 @@ extension Engine {
     }
 
     private func roomBlock(on action: Action) -> Block? {
-        isCongested || (action.hasCommand && jobs.count >= Limits.commands) ? Block(.busy) : nil
+        let isFull = action.work.count >= Limits.workPerAction || (action.hasCommand && jobs.count >= Limits.commands)
+        return isCongested || isFull ? Block(.busy) : nil
     }
 
     private func hasListener(_ button: Button) -> Bool {

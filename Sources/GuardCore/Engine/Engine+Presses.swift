@@ -41,7 +41,7 @@ extension Engine {
         guard let button = press.button else { return end(press, interrupted: true) }
         let lane = button.lanes.lane(for: press, at: now)
         end(press, interrupted: true)
-        dropWaitingGestures(of: button) { $0.device === press.device && $0.lane === lane }
+        dropWaitingGestures(of: button) { $0.press === press || ($0.device === press.device && $0.lane === lane) }
     }
 
     func end(_ press: Press, interrupted: Bool) {

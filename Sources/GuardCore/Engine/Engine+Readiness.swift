@@ -9,7 +9,8 @@ extension Engine {
             }
             return ButtonStatus(
                 name: button.settings.name, group: button.settings.group, block: block(on: button),
-                isDown: !button.presses.isEmpty, enabledByRequest: button.enabledByRequest, counts: button.counts,
+                announcedReason: reasonToAnnounce(for: button), isDown: !button.presses.isEmpty,
+                enabledByRequest: button.enabledByRequest, counts: button.counts,
                 actions: actions)
         }
     }

@@ -22,12 +22,15 @@ extension Engine {
         steppedAxes = Engine.steppedAxes(of: configuration)
         regroup()
         scenes = configuration.scenes
-        for button in buttons { button.isInScene = button.exists(in: scene) }
+        for button in buttons { button.isInScene = button.settings.exists(in: scene) }
         reroute()
-        enterScene(Engine.scene(for: configuration, saved: saved))
-        for button in added {
-            for lock in locks.all where button.isWithin(lock.scope) { button.lock.add(lock) }
+        // Otherwise a later reload that brings the scene back would jump into it.
+        if let set = saved.scene, !scenes.contains(set) {
+            saved.scene = nil
+            save()
         }
+        enterScene(Engine.scene(for: configuration, saved: saved))
+        added.forEach(applyLocks)
         for button in added { button.announcedReason = reasonToAnnounce(for: button) }
         buttons.forEach(review)
         reconfigureSleep(configuration.devices ?? [])
@@ -56,13 +59,30 @@ extension Engine {
         for press in devices.flatMap(\.presses) where press.button === button { end(press, interrupted: true) }
         dropWaitingGestures(of: button)
         cancelWork(of: button, runningToo: false)
-        if let successor { return button.adopt(successor) }
+        if let successor { return change(button, to: successor) }
         deadlines.cancel(button.nextReview)
         // A spot holds its device, whose router may hold the button.
         button.restartLanes()
         button.group = nil
         button.needsReview = false
         button.isRemoved = true
+    }
+
+    private func change(_ button: Button, to settings: ButtonSettings) {
+        if let (old, new) = button.renaming(in: settings),
+            let uses = saved.uses[settings.name]?.removeValue(forKey: old)
+        {
+            saved.uses[settings.name]?[new] = uses
+            save()
+        }
+        let changesGroup = settings.group != button.settings.group
+        button.adopt(settings)
+        if changesGroup { applyLocks(to: button) }
+    }
+
+    private func applyLocks(to button: Button) {
+        button.lock = ButtonLock()
+        for lock in locks.all where button.isWithin(lock.scope) { button.lock.add(lock) }
     }
 
     private func restoreSavedState(of button: Button) {

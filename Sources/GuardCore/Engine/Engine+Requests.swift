@@ -55,6 +55,10 @@ extension Engine {
         }
     }
 
+    package func hasLockLastingAsLong(as client: ClientID) -> Bool {
+        locks.all.contains { $0.client == client && $0.end == nil }
+    }
+
     /// Lifts every lock from those buttons, whoever set it.
     package func unlock(_ scope: Scope) throws(Refusal) {
         for button in try buttons(in: scope) {

@@ -16,7 +16,7 @@ extension Engine {
         guard name != scene else { return }
         scene = name
         publish(.scene(name))
-        for button in buttons where button.exists(in: name) != button.isInScene {
+        for button in buttons where button.settings.exists(in: name) != button.isInScene {
             button.isInScene.toggle()
             // So that the second half of a double tap cannot fall through to it.
             for action in button.actions where button.isInScene {

@@ -117,7 +117,7 @@ extension Engine {
         if let seq = work.seq {
             workBySeq[seq] = nil
             let finished = FinishedWork(
-                button: work.button.settings.name, action: action.settings.name, of: seq, outcome: work.outcome,
+                button: work.button.settings.name, action: work.actionName, of: seq, outcome: work.outcome,
                 exit: work.exit, duration: now - (work.started ?? now))
             publish(.finished(finished))
         }

@@ -2,6 +2,8 @@
 final class Work {
     let action: Action
     let button: Button
+    /// As it was at the acceptance. A reload can rename the action.
+    let actionName: String
     let gesture: Gesture.ID
     /// The acceptance. Nil where that was not published, and then neither is the end.
     let seq: UInt64?
@@ -24,6 +26,7 @@ final class Work {
         self.seq = seq
         self.job = job
         button = action.button
+        actionName = action.settings.name
         ack = action.settings.ack
     }
 

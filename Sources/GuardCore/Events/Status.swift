@@ -20,6 +20,8 @@ package struct ButtonStatus: Equatable, Sendable {
     package let group: String?
     /// Nil while the button is ready.
     package let block: Block?
+    /// What `state` events tell of that, which is less for a secret button.
+    package let announcedReason: Reason?
     package let isDown: Bool
     /// What a request has set, if any has.
     package let enabledByRequest: Bool?

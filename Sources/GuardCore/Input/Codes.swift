@@ -74,6 +74,7 @@ package enum AxisCode {
     package static let last: UInt16 = 0x3f
     static let pressure: UInt16 = 0x18
     static let contactSize: UInt16 = 0x30
+    static let contactTool: UInt16 = 0x37
     static let contactPressure: UInt16 = 0x3a
 
     /// The axes that a multitouch device reports once for each contact.

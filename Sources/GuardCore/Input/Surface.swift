@@ -12,6 +12,9 @@ struct ContactAxes: Equatable {
         }
     }
 
+    /// `MT_TOOL_PALM`. The desktop ignores such a contact, or cancels it.
+    var isPalm: Bool { self[AxisCode.contactTool] == 2 }
+
     /// A device need not report every axis that it has. A position is always there.
     func wasReported(_ code: UInt16) -> Bool {
         reported & (1 << (code & 15)) != 0 || code == AxisCode.contactX || code == AxisCode.contactY

@@ -72,4 +72,6 @@ package struct ButtonSettings: Equatable, Sendable {
         self.inputs = inputs
         self.actions = actions
     }
+
+    package func exists(in scene: String) -> Bool { scenes?.contains(scene) ?? true }
 }

@@ -22,5 +22,7 @@ package enum Limits {
     package static let locksPerClient: Int = 64
     /// Also the number that may run in parallel.
     package static let queuedWork: Int = 8
+    /// For what no `while_busy` bounds: forced triggers and unguarded buttons that nobody acknowledges.
+    package static let workPerAction: Int = 1024
     package static let longestInterval: Interval = .seconds(30 * 24 * 3600)
 }

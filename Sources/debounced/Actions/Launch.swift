@@ -36,14 +36,14 @@ struct Launch {
 
     /// `posix_spawn` cannot change user, so util-linux's `setpriv` does it on the way.
     private mutating func switchUser(to user: String) throws(Failure) {
-        guard let account = (getpwnam(user) ?? uid_t(user).flatMap(getpwuid))?.pointee else {
+        guard let account = Account(name: user) ?? uid_t(user).flatMap(Account.init(uid:)) else {
             throw Failure("cannot run \(program) as \(user): there is no such user")
         }
-        guard account.pw_uid != geteuid() else { return }
+        guard account.uid != geteuid() else { return }
         guard geteuid() == 0 else { throw Failure("cannot run \(program) as \(user): the daemon is not root") }
-        environment["HOME"] = String(cString: account.pw_dir)
-        for name in ["USER", "LOGNAME"] { environment[name] = String(cString: account.pw_name) }
-        let identity = ["--reuid=\(account.pw_uid)", "--regid=\(account.pw_gid)", "--init-groups"]
+        environment["HOME"] = account.home
+        for name in ["USER", "LOGNAME"] { environment[name] = account.name }
+        let identity = ["--reuid=\(account.uid)", "--regid=\(account.gid)", "--init-groups"]
         arguments = ["setpriv"] + identity + ["--", program] + arguments.dropFirst()
         program = try Launch.find(programOf: Command(arguments: ["setpriv"]))
     }

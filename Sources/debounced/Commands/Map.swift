@@ -9,14 +9,13 @@ extension Subcommand {
         ],
         example: "debounced map taps.evemu --config kiosk.yaml --output map.svg"
     ) { arguments, output throws(Failure) in
-        let configuration = try arguments.config.load().configuration
+        let loaded = try arguments.config.load()
+        let configuration = loaded.configuration
         let map =
             arguments.operands.isEmpty
             ? try liveMap(configuration, arguments) : try recordedMap(configuration, arguments)
-        let target =
-            if let path = arguments["output"] { try Output(creating: path, sparing: arguments.operands) } else {
-                output
-            }
+        let inputs = loaded.fileNames + Recordings.files(behind: arguments.operands)
+        let target = if let path = arguments["output"] { try Output(creating: path, sparing: inputs) } else { output }
         try target.lines(MapDrawing.svg(of: map))
         try target.flush()
     }

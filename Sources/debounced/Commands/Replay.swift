@@ -12,11 +12,14 @@ extension Subcommand {
         example: "debounced replay taps.evemu --config kiosk.yaml --busy-for 2s"
     ) { arguments, output throws(Failure) in
         let workTakes = try arguments.duration("busy-for") ?? .zero
-        let configuration = try arguments.config.load().configuration
+        let loaded = try arguments.config.load()
+        let configuration = loaded.configuration
         let rehearsal = try Rehearsal(
             Recordings.open(arguments.operands), configuration: configuration, workTakes: workTakes)
         rehearsal.remarkOnIgnoredDevices()
-        if let path = arguments["output"] { try rehearsal.writeClone(to: path, sparing: arguments.operands) }
+        if let path = arguments["output"] {
+            try rehearsal.writeClone(to: path, sparing: loaded.fileNames + Recordings.files(behind: arguments.operands))
+        }
         let isJSON = arguments.has("json")
         let table = EventTable(names: configuration.actionLabels, clock: .recording, usesColour: output.usesColour)
         if !isJSON { try output.line(table.header) }

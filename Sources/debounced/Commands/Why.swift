@@ -42,7 +42,7 @@ private struct WhyReport {
         guard !verdicts.isEmpty else { return lines + ["", "It has had no verdict since the daemon started."] }
         let rows = verdicts.map { verdict in
             [
-                "  " + Clock.timeOfDay(.zero + (verdict["t_ms"]?.interval ?? .zero) + Clock.wallOffset),
+                "  " + (verdict["time"]?.string.flatMap(Moment.init(rfc3339:)).map(Clock.timeOfDay) ?? ""),
                 verdict["action"]?.string ?? "", verdict["event"]?.string ?? "", EventTable.detail(of: verdict),
                 cause(of: verdict) ?? "",
             ]

@@ -31,6 +31,13 @@ enum ConfigSource: Sendable {
         }
     }
 
+    /// Once the file in `/etc` has been found, its absence is an error. Falling back would take every guard away.
+    mutating func loadAndStay() throws(Failure) -> LoadedConfiguration {
+        let loaded = try load()
+        if loaded.source == ConfigSource.standardPath { self = .file(loaded.source) }
+        return loaded
+    }
+
     /// Only a file named `config.yaml` has them, so that a draft in the same folder can be checked by itself.
     private static func dropIns(beside path: String) throws(Failure) -> [String] {
         guard Files.name(of: path) == "config.yaml" else { return [] }

@@ -95,10 +95,3 @@ enum DeviceDecoder {
         return DeviceEntry.Axes(x: codes[0], y: codes[1])
     }
 }
-
-extension Calibration {
-    /// Reads six numbers with spaces between, as udev has them.
-    init?(parsing text: String) {
-        self.init(text.split(whereSeparator: \.isWhitespace).map { Double($0) ?? .nan })
-    }
-}

@@ -116,7 +116,8 @@ struct DocumentReader {
         }
         let line = bytes.split(separator: newline, omittingEmptySubsequences: false).dropFirst(fault.place.line - 1)
             .first
-        if line?.prefix(while: { $0 == 0x20 || $0 == 0x09 }).contains(0x09) == true {
+        // Between brackets, as in JSON, tabs are legal.
+        if line?.prefix(while: \.isSpace).contains(0x09) == true && !fault.isBetweenBrackets {
             return Problem(fault.place, "this line is indented with a tab; YAML needs spaces")
         }
         return Problem(fault.place, "this is not valid YAML: \(fault.problem)")

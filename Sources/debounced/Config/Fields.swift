@@ -1,12 +1,10 @@
 /// A mapping of settings. Making one reports those that are unknown or repeated.
 struct Fields {
-    let place: Place
     let problems: Problems
     private var pairs: [String: Node.Pair] = [:]
 
     /// `owner` completes "a setting of ...".
     init(_ node: Node, of owner: String, allowed: [String], problems: Problems) {
-        place = node.place
         self.problems = problems
         guard node.pairs != nil || node.isNull else {
             problems.error(node.place, "expected the settings of \(owner), written as name: value")

@@ -9,11 +9,13 @@ struct LoadedConfiguration {
     private(set) var devicePlaces: [String: Place] = [:]
     /// The settings that are written for actions to take: those of `defaults`, and of buttons with `actions`.
     private(set) var inheritable: [(name: String, place: Place)] = []
-    let source: String
+    let fileNames: [String]
+
+    var source: String { fileNames.first ?? "" }
 
     /// The failure lists every error, one a line.
     init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
-        source = files.first?.name ?? ""
+        fileNames = files.map(\.name)
         let problems = Problems()
         var expandedSize = 0
         var documents: [Node] = []
@@ -45,7 +47,8 @@ struct LoadedConfiguration {
         inheritable = defaults?.fields.places(of: Vocabulary.defaults) ?? []
         let buttons = section("buttons", of: files)?.named("button", problems: problems) ?? []
         if let excess = buttons.dropFirst(LoadedConfiguration.buttonLimit).first {
-            return problems.error(excess.place, "there are more buttons than the limit of 4096")
+            return problems.error(
+                excess.place, "there are more buttons than the limit of \(LoadedConfiguration.buttonLimit)")
         }
         let inputs = InputDecoder(entries: configuration.devices ?? [], problems: problems)
         let decoder = ButtonDecoder(inputs: inputs, defaults: defaults, problems: problems)

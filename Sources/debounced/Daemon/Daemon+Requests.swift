@@ -27,10 +27,9 @@ extension Daemon {
             ask(answer, { try $0.reset(scope) }) { self.runner.whenStopped { self.change(answer) { _ in } } }
         case .lock(let scope, let duration):
             client.isKnownToLane = true
-            client.holdsLock = client.holdsLock || duration == nil
-            change(answer) { try $0.lock(scope, for: duration, client: id) }
+            changeLocks(of: client, answer) { try $0.lock(scope, for: duration, client: id) }
         case .unlock(let scope):
-            change(answer) { try $0.unlock(scope) }
+            changeLocks(of: client, answer) { try $0.unlock(scope) }
         case .trigger(let button, let action, let force):
             let isPrivileged = client.isPrivileged
             ask(answer, { try $0.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) { event in
@@ -106,6 +105,19 @@ extension Daemon {
     /// Answers once the change, and what it saved, are in place.
     private func change(_ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void) {
         ask(answer, change) { self.stateFile.whenWritten(on: self.queue) { answer(.success(.object([]))) } }
+    }
+
+    private func changeLocks(
+        of client: Client, _ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void
+    ) {
+        let id = client.id
+        ask(answer) { engine in
+            try change(engine)
+            return engine.hasLockLastingAsLong(as: id)
+        } then: { holdsLock in
+            client.holdsLock = holdsLock
+            answer(.success(.object([])))
+        }
     }
 
     /// Puts a question to the engine, and goes on here after the events that it caused. A refusal is answered.

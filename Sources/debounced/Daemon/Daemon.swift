@@ -20,28 +20,30 @@ final class Daemon: @unchecked Sendable {
     let server: Server
     let runner: CommandRunner
     let stateFile: StateFile
-    private(set) var loaded: LoadedConfiguration
-    private(set) var history: History = History()
+    /// Where configurations are read and devices opened. It has the next two to itself.
+    let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
+    let devices: DeviceManager?
+    var source: ConfigSource
+    var loaded: LoadedConfiguration
+    var history: History = History()
+    var hasHangUpWaiting: Bool = false
 
     private let options: Options
     private let signals: Signals
     private let systemd: Systemd
     private let listener: Listener
     private let watcher: Watcher
-    /// Where configurations are read and devices opened.
-    private let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
-    private let devices: DeviceManager?
     private let table: (format: EventTable, output: Log)?
     private let stopped: DispatchSemaphore = DispatchSemaphore(value: 0)
     private var watchdog: Alarm?
     private var isStopping: Bool = false
-    private var hasHangUpWaiting: Bool = false
     private var failure: Failure?
 
     init(_ options: Options) throws(Failure) {
         self.options = options
         signals = try Signals()
-        loaded = try options.config.load()
+        source = options.config
+        loaded = try source.loadAndStay()
         let recordings = try Recordings.open(options.recordings)
         listener =
             if let passed = Systemd.passedSocket { Listener(passed: passed, path: options.socket) } else {
@@ -86,43 +88,8 @@ final class Daemon: @unchecked Sendable {
         if let failure { throw failure }
     }
 
-    /// Calls `done` on the service queue. A configuration with errors changes nothing.
-    func reload(_ done: @escaping @Sendable (Failure?) -> Void) {
-        setupQueue.async { [self] in
-            let result = Result { () throws(Failure) in try options.config.load() }
-            if case .success(let new) = result {
-                Daemon.report(new)
-                lane.send { $0.reconfigure(new.configuration) }
-                devices?.apply(new.configuration)
-            }
-            lane.send { lane in
-                lane.engine.endMoment()
-                lane.engine.publish(.reload(succeeded: (try? result.get()) != nil))
-                lane.afterEffects { done(self.finishReload(result)) }
-            }
-        }
-    }
-
-    private func finishReload(_ result: Result<LoadedConfiguration, Failure>) -> Failure? {
-        switch result {
-        case .success(let new):
-            loaded = new
-            history.forgetVerdicts { new.buttonOrigins[$0] == nil }
-            return nil
-        case .failure(let failure):
-            for line in failure.message.split(separator: "\n") { Log.warning(String(line)) }
-            Log.warning("the reload failed; the configuration stays as it was")
-            return failure
-        }
-    }
-
-    private static func report(_ loaded: LoadedConfiguration) {
-        for warning in Warnings.about(loaded) { Log.warning(warning.description) }
-        Log.info("loaded \(counted(loaded.configuration.buttons.count, "button")) from \(loaded.source)")
-    }
-
     private func connectParts() {
-        lane.outbox.deliver = { self.carryOut($0) }
+        lane.outbox.deliver = { self.carryOut($0, wallOffset: $1) }
         lane.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
         lane.onPlaybackEnded = { failure in self.lane.afterEffects { self.playbackEnded(failure) } }
         lane.printsEvents = table != nil
@@ -152,8 +119,7 @@ final class Daemon: @unchecked Sendable {
         }
     }
 
-    private func carryOut(_ effects: [Effect]) {
-        let wallOffset = Clock.wallOffset
+    private func carryOut(_ effects: [Effect], wallOffset: Interval) {
         // What only remembers comes after what someone is waiting for.
         defer {
             for case .publish(let event) in effects { history.add(History.Entry(event: event, wallOffset: wallOffset)) }
@@ -179,20 +145,10 @@ final class Daemon: @unchecked Sendable {
             while let signal = signals.next() {
                 switch signal {
                 case SIGCHLD: runner.reap()
-                case SIGHUP: reloadOnSignal()
+                case SIGHUP: if !isStopping { reloadOnSignal() }
                 default: stop(because: nil)
                 }
             }
-        }
-    }
-
-    /// However many signals come during a reload, one more reload answers them all.
-    private func reloadOnSignal() {
-        guard !hasHangUpWaiting, !isStopping else { return }
-        hasHangUpWaiting = true
-        setupQueue.async { [self] in
-            queue.sync { hasHangUpWaiting = false }
-            reload { _ in }
         }
     }
 
@@ -210,6 +166,7 @@ final class Daemon: @unchecked Sendable {
         server.stop()
         lane.send { lane in
             lane.shutDown()
+            self.setupQueue.async { self.devices?.stop() }
             lane.afterEffects { [self] in
                 runner.whenIdle(atMost: CommandRunner.grace) { [self] in
                     runner.stopAll()

@@ -121,7 +121,11 @@ final class InputLane: @unchecked Sendable {
 
     private func turn() {
         noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
-        if suspend.hasHappened() { engine.machineWasSuspended() }
+        let earlierOffset = suspend.wallOffset
+        if suspend.hasHappened() {
+            outbox.post(engine.takeEffects(), wallOffset: earlierOffset)
+            engine.machineWasSuspended()
+        }
         // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
         if let first = oldestFrame() { takeFrame(of: first.device) }
         let now = Clock.now

@@ -11,20 +11,21 @@ final class Outbox: @unchecked Sendable {
     private let queue: DispatchQueue
     private let waiting: Locked<Int> = Locked(0)
     /// Set once, before the lane starts.
-    var deliver: ([Effect]) -> Void = { _ in }
+    var deliver: ([Effect], _ wallOffset: Interval) -> Void = { _, _ in }
 
     init(queue: DispatchQueue) { self.queue = queue }
 
     /// Whether the service queue has fallen behind.
     var isCongested: Bool { waiting.with { $0 >= Outbox.congestion } }
 
-    func post(_ effects: [Effect]) {
+    /// Effects from before a suspend come with the `wallOffset` of their time.
+    func post(_ effects: [Effect], wallOffset: Interval? = nil) {
         let earlier = waiting.with { waiting in
             defer { waiting += effects.count }
             return waiting
         }
         queue.async {
-            self.deliver(effects)
+            self.deliver(effects, wallOffset ?? Clock.wallOffset)
             self.waiting.with { $0 -= effects.count }
         }
         if earlier >= Outbox.capacity { queue.sync {} }

@@ -28,6 +28,10 @@ final class StateFile: @unchecked Sendable {
         do {
             if let state = try StateFile.read(usual) {
                 (loaded, path) = (state, usual)
+                // Otherwise it would come back whenever the usual file is removed.
+                if rename(spare, spare + ".old") == 0 {
+                    Log.warning("\(usual) can be read again and is used; the state since then is in \(spare).old")
+                }
             } else {
                 // Someone has removed the file that could not be read.
                 rename(spare, usual)

@@ -18,13 +18,14 @@ final class DeviceManager: @unchecked Sendable {
     /// How long a new node is left to udev before it is opened as it is.
     private static let udevPatience: Interval = .seconds(2)
 
-    let queue: DispatchQueue
+    private let queue: DispatchQueue
     private let lane: InputLane
     private let udev: Udev = Udev()
     private let watcher: Watcher
     private var hotplug: Hotplug?
     private var configuration: Configuration = Configuration(devices: [])
     private var known: [DeviceNode: Known] = [:]
+    private var hasStopped: Bool = false
     private var lastListingComplaint: String?
     private var retry: (at: Moment, alarm: Alarm)?
 
@@ -46,6 +47,13 @@ final class DeviceManager: @unchecked Sendable {
         scan()
     }
 
+    /// Gives every device back at once, since commands may keep the daemon for some seconds yet.
+    func stop() {
+        hasStopped = true
+        known.values.forEach(release)
+        known = [:]
+    }
+
     /// The input lane found the device gone.
     func forget(_ live: LiveDevice) {
         for (node, device) in known where device.live === live {
@@ -58,6 +66,7 @@ final class DeviceManager: @unchecked Sendable {
 
     private func scan(waitsForUdev: Bool = true) {
         retry = nil
+        guard !hasStopped else { return }
         let nodes: [(node: DeviceNode, links: [String])]
         do {
             nodes = try DeviceNode.all()

@@ -34,7 +34,7 @@ final class EvdevDevice: @unchecked Sendable {
         do {
             return try Descriptor(opening: path, flags: O_RDONLY | O_NONBLOCK)
         } catch  where error.code == EACCES || error.code == EPERM {
-            let user = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? "USER"
+            let user = Account(uid: geteuid())?.name ?? "USER"
             throw Failure(
                 "\(error.message); join the input group (sudo usermod -aG input \(user)) and log in again, or use sudo")
         }

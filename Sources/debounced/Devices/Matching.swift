@@ -25,3 +25,8 @@ extension DeviceEntry.Conditions {
             && product ?? device.product == device.product && kind.map(device.isOfKind) ?? true
     }
 }
+
+extension DeviceDescription {
+    var id: String { "\(padded(vendor, to: 4, radix: 16)):\(padded(product, to: 4, radix: 16))" }
+    var kindName: String { kind?.rawValue ?? "other" }
+}

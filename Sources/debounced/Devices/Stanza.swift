@@ -52,8 +52,3 @@ enum Stanza {
         text.unicodeScalars.map { "*?[\\".unicodeScalars.contains($0) ? "\\\($0)" : String($0) }.joined()
     }
 }
-
-extension DeviceDescription {
-    var id: String { "\(padded(vendor, to: 4, radix: 16)):\(padded(product, to: 4, radix: 16))" }
-    var kindName: String { kind?.rawValue ?? "other" }
-}

@@ -1,3 +1,4 @@
+import CEvdev
 import Glibc
 import GuardCore
 
@@ -17,17 +18,20 @@ final class Takeover {
     /// The key is the first that was found down. Naming later ones would log what someone types.
     private var wait: (key: Key, since: Moment)?
 
+    /// The keys that were declared up for other readers, though they are held.
+    private var releasedKeys: [UInt16] = []
+    private var hasSettled: Bool = false
+
     init(_ evdev: EvdevDevice, entry: DeviceEntry) { (self.evdev, self.entry) = (evdev, entry) }
 
     func attempt(_ description: DeviceDescription) throws(Failure) -> Progress {
         var ready: Progress { .ready(LiveDevice(evdev, description: description, entry: entry, clone: clone)) }
-        let busy = Progress.waiting(
-            reason: "another program has grabbed \(evdev.path); trying again each second", retryAfter: .seconds(1))
+        if !hasSettled && description.kind == .gamepad && description.bus == BUS_USB { awaitFirstReport() }
         guard entry.access == .filter || entry.access == .exclusive else { return ready }
         if let waiting = waitForIdle() { return waiting }
         if entry.access == .filter && clone == nil {
             // A clone of a device that cannot be had would only confuse the desktop.
-            guard !evdev.isGrabbedElsewhere else { return busy }
+            guard !evdev.isGrabbedElsewhere else { return waitForOtherProgram() }
             do {
                 clone = try UinputClone(of: description, state: evdev.state())
             } catch {
@@ -38,11 +42,33 @@ final class Takeover {
             // Making the clone took a while.
             if let waiting = waitForIdle() { return waiting }
         }
-        do { try evdev.grab() } catch  where error.code == EBUSY { return busy }
+        do { try evdev.grab() } catch  where error.code == EBUSY { return waitForOtherProgram() }
         // A key may have gone down just before the grab.
-        guard let waiting = waitForIdle() else { return ready }
-        evdev.ungrab()
-        return waiting
+        if let waiting = waitForIdle() {
+            evdev.ungrab()
+            return waiting
+        }
+        // Some drivers report every key each time, and the kernel would take a held one for a new press.
+        if !releasedKeys.isEmpty { declare(releasedKeys, as: 1) }
+        return ready
+    }
+
+    /// USB reports are thrown away until someone opens the device, so a jammed button would seem to go down now.
+    private func awaitFirstReport() {
+        hasSettled = true
+        usleep(50_000)
+        evdev.catchUp()
+    }
+
+    private func waitForOtherProgram() -> Progress {
+        (wait, releasedKeys) = (nil, [])
+        return .waiting(
+            reason: "another program has grabbed \(evdev.path); trying again each second", retryAfter: .seconds(1))
+    }
+
+    private func declare(_ keys: [UInt16], as value: Int32) {
+        evdev.inject(keys.map { InputEvent(EventType.key, $0, value) })
+        evdev.catchUp()
     }
 
     /// Under a grab, other readers would never see the release of a key that is down now.
@@ -56,8 +82,8 @@ final class Takeover {
             return .waiting(reason: "waiting for \(key.name) to come up before grabbing", retryAfter: .milliseconds(20))
         }
         let keys = held.filter { !KeyCode.describesContact($0) }
-        evdev.inject(keys.map { InputEvent(EventType.key, $0, 0) })
-        evdev.catchUp()
+        releasedKeys += keys
+        declare(keys, as: 0)
         return nil
     }
 }

@@ -34,3 +34,10 @@ final class Udev {
         return try? Descriptor(to: "watch udev") { fcntl(udev_monitor_get_fd(monitor), F_DUPFD_CLOEXEC, 0) }
     }
 }
+
+extension Calibration {
+    /// Reads six numbers with spaces between, as udev has them.
+    init?(parsing text: String) {
+        self.init(text.split(whereSeparator: \.isWhitespace).map { Double($0) ?? .nan })
+    }
+}

@@ -10,7 +10,7 @@ final class DirectInput {
     private var devices: [LiveDevice] = []
     private var edges: ArraySlice<Probe.Edge> = []
     /// By Ctrl-C.
-    private(set) var wasStopped: Bool = false
+    private var wasStopped: Bool = false
 
     init(configuration: Configuration) throws(Failure) {
         let survey = try DeviceSurvey()

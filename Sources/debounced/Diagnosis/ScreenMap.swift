@@ -34,6 +34,8 @@ struct ScreenMap {
     private(set) var panels: [Panel] = []
     private(set) var counts: [Mark: Int] = [:]
     var scene: String
+    /// A `release` is the end of a tap that has been drawn already.
+    private let releases: Set<[String?]>
 
     /// The configuration with a last button for the touches that no other takes, so that those can be drawn too.
     static func catchingAll(_ configuration: Configuration) -> Configuration {
@@ -47,6 +49,10 @@ struct ScreenMap {
     /// `screens` are the devices that taps will come from.
     init(_ configuration: Configuration, screens: [(entry: DeviceEntry, description: DeviceDescription?)]) {
         scene = configuration.initialScene
+        releases = Set(
+            configuration.buttons.flatMap { button in
+                button.actions.filter { $0.gesture == .release }.map { [button.name, $0.name] }
+            })
         let named = Set(configuration.buttons.flatMap(\.inputs).filter(\.source.isPlace).compactMap(\.device))
         let configured = (configuration.devices ?? []).filter { entry in
             named.contains(entry.name) || entry.size != nil || [.touchscreen, .pen].contains(entry.conditions.kind)
@@ -62,7 +68,7 @@ struct ScreenMap {
                 var panel = Panel(
                     device: entry.name, scene: scenes.count > 1 ? name : nil, shape: ScreenMap.shape(entry, description)
                 )
-                for button in configuration.buttons where button.scenes?.contains(name) ?? true {
+                for button in configuration.buttons where button.exists(in: name) {
                     for input in button.inputs where input.device ?? entry.name == entry.name {
                         if input.source == .anywhere { panel.anywhere = panel.anywhere ?? button.name }
                         if case .region(let region) = input.source, let rectangle = region.rectangle(on: entry.size) {
@@ -79,7 +85,8 @@ struct ScreenMap {
     mutating func add(_ event: JSON) {
         if let name = event["scene"]?.string { scene = name }
         guard let x = event["x"]?.double, let y = event["y"]?.double, let button = event["button"]?.string,
-            event["repeat"] == nil, button != ScreenMap.catchAll || event["reason"] == nil,
+            event["repeat"] == nil, !releases.contains([button, event["action"]?.string]),
+            button != ScreenMap.catchAll || event["reason"] == nil,
             let index = panels.firstIndex(where: { $0.device == event["device"]?.string && $0.scene ?? scene == scene })
         else { return }
         let mark: Mark = button == ScreenMap.catchAll ? .unmapped : event["reason"] == nil ? .accepted : .rejected

@@ -23,7 +23,7 @@ enum Recordings {
             if let partner {
                 joined.insert(partner)
                 track.description = files[partner].tracks.first?.description
-            } else if case let beside = stem(file.path) + ".desc", Files.status(of: beside) != nil {
+            } else if case let beside = description(beside: file.path), Files.status(of: beside) != nil {
                 track.description = try tracks(in: LineReader(path: beside)).first?.description
             }
             guard track.description != nil else {
@@ -59,6 +59,11 @@ enum Recordings {
         }
         return tracks
     }
+
+    /// Every file that opening these might read.
+    static func files(behind paths: [String]) -> [String] { paths + paths.map(description(beside:)) }
+
+    private static func description(beside path: String) -> String { stem(path) + ".desc" }
 
     private static func stem(_ path: String) -> String {
         guard Files.name(of: path).contains("."), let dot = path.lastIndex(of: ".") else { return path }

@@ -13,14 +13,14 @@ final class Rehearsal {
     }
 
     /// Has `run` write what the one filtered device forwards.
-    func writeClone(to path: String, sparing recordings: [String]) throws(Failure) {
+    func writeClone(to path: String, sparing inputs: [String]) throws(Failure) {
         let filtered = engine.devices.filter { $0.entry.access == .filter }
         guard let device = filtered.first, filtered.count == 1 else {
             throw Failure(
                 "--output needs exactly one recorded device with access: filter, and there are \(filtered.count)",
                 status: .wrongCall)
         }
-        clone = try EvemuWriter(device.description.cloned, to: Output(creating: path, sparing: recordings))
+        clone = try EvemuWriter(device.description.cloned, to: Output(creating: path, sparing: inputs))
     }
 
     /// Plays to the end, and on until the last deadline has run out.

@@ -2,7 +2,7 @@ import GuardCore
 
 /// Takes words and numbers off a line, past any spaces and in any letter case.
 struct Scanner {
-    private(set) var rest: ArraySlice<UInt8>
+    private var rest: ArraySlice<UInt8>
 
     init(_ line: ArraySlice<UInt8>) { rest = line }
 
@@ -63,8 +63,6 @@ struct Scanner {
 }
 
 extension UInt8 {
-    var isSpace: Bool { self == 0x20 || self == 0x09 }
-
     fileprivate var lowercased: UInt8 { (0x41...0x5a).contains(self) ? self + 0x20 : self }
 
     fileprivate var digitValue: Int? {

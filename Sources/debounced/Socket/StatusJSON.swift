@@ -8,7 +8,9 @@ extension Block? {
 
 extension ButtonStatus: JSONValue {
     /// What a `state` event would say.
-    var stateJSON: JSON { JSON(["button": name, "ready": block == nil, "reason": block?.reason.rawValue]) }
+    var stateJSON: JSON {
+        JSON(["button": name, "ready": announcedReason == nil, "reason": announcedReason?.rawValue])
+    }
 
     var json: JSON {
         let rejected = Dictionary(uniqueKeysWithValues: counts.rejected.map { ($0.key.rawValue, $0.value) })

@@ -35,3 +35,15 @@ enum Clock {
         return Moment(microseconds: Int64(time.tv_sec) * 1_000_000 + Int64(time.tv_nsec) / 1000)
     }
 }
+
+extension Moment {
+    /// Since the epoch. Reads an event's `time`, such as `2026-03-01T09:30:00.250Z`.
+    init?(rfc3339 text: String) {
+        let numbers = text.split { !$0.isNumber }.compactMap { Int16($0) }.map(Int32.init)
+        guard numbers.count == 7 else { return nil }
+        var parts = tm()
+        (parts.tm_year, parts.tm_mon, parts.tm_mday) = (numbers[0] - 1900, numbers[1] - 1, numbers[2])
+        (parts.tm_hour, parts.tm_min, parts.tm_sec) = (numbers[3], numbers[4], numbers[5])
+        self = Moment(microseconds: Int64(timegm(&parts)) * 1_000_000) + .milliseconds(numbers[6])
+    }
+}

@@ -23,6 +23,10 @@ enum Files {
         let draft = path + ".new"
         do throws(Failure) {
             let file = try Descriptor(opening: draft, flags: O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, mode: 0o600)
+            // One run under sudo must not leave a file that the service cannot read.
+            if geteuid() == 0, let owner = status(of: folder(of: path)) {
+                _ = fchown(file.raw, owner.st_uid, owner.st_gid)
+            }
             try Descriptor.writeAll(bytes, to: file.raw, named: draft)
             try attempt(to: "write \(draft)") { fsync(file.raw) }
             try attempt(to: "replace \(path)") { rename(draft, path) }
@@ -66,5 +70,3 @@ enum Files {
         String(decoding: path.utf8.split(separator: UInt8(ascii: "/")).last ?? path.utf8[...], as: UTF8.self)
     }
 }
-
-func environmentValue(_ name: String) -> String? { getenv(name).map { String(cString: $0) } }

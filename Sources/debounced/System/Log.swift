@@ -11,7 +11,12 @@ final class Log: Sendable {
 
     static let standard: Log = Log(to: STDERR_FILENO)
     private static let backlogLimit: Int = 256 * 1024
-    private static let goesToJournal: Bool = environmentValue("JOURNAL_STREAM") != nil && isatty(STDERR_FILENO) == 0
+    /// The variable is inherited, so it counts only while it names standard error.
+    private static let goesToJournal: Bool = {
+        var status = stat()
+        return fstat(STDERR_FILENO, &status) == 0
+            && environmentValue("JOURNAL_STREAM") == "\(status.st_dev):\(status.st_ino)"
+    }()
 
     private let descriptor: Int32
     private let queue: DispatchQueue = DispatchQueue(label: "log")

@@ -20,7 +20,7 @@ final class Output {
             inputs.compactMap(Files.status).contains(where: { ($0.st_dev, $0.st_ino) == (target.st_dev, target.st_ino) }
             )
         {
-            throw Failure("--output would overwrite the recording \(path)", status: .wrongCall)
+            throw Failure("--output would overwrite the input \(path)", status: .wrongCall)
         }
         let file = try Descriptor(opening: path, flags: O_WRONLY | O_CREAT | O_TRUNC)
         (descriptor, name, self.file, usesColour) = (file.raw, path, file, false)

@@ -4,7 +4,8 @@ import GuardCore
 struct SuspendDetector {
     private static let shortest: Int64 = 100_000
 
-    private var wallOffset: Interval = Clock.wallOffset
+    /// As of the last look.
+    private(set) var wallOffset: Interval = Clock.wallOffset
     private var lead: Interval = SuspendDetector.leastLead
 
     /// Read in this order, a delay between the readings cannot look like a suspend.

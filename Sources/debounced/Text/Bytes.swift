@@ -64,17 +64,6 @@ extension [UInt8] {
     }
 }
 
-extension [UInt8] {
-    /// Through `memchr`, since a few hundred clients can each have 64 KiB to search.
-    func firstNewline(from start: Int) -> Int? {
-        withUnsafeBytes { bytes in
-            guard let base = bytes.baseAddress, start < count, let found = memchr(base + start, 0x0a, count - start)
-            else { return nil }
-            return UnsafeRawPointer(found) - base
-        }
-    }
-}
-
 func spelt(_ spell: (inout [UInt8]) -> Void) -> String {
     var bytes: [UInt8] = []
     spell(&bytes)

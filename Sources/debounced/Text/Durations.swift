@@ -42,6 +42,6 @@ func quantity(_ text: String) -> (number: Double, unit: String)? {
     let text = text.trimmed
     let digits = text.prefix { $0.isASCII && ($0.isNumber || $0 == ".") }
     let unit = text[digits.endIndex...].trimmed.lowercased()
-    guard let number = Double(digits), number.isFinite, !unit.contains(where: \.isNumber) else { return nil }
-    return (number, unit)
+    guard let number = Double(digits), !unit.contains(where: \.isNumber) else { return nil }
+    return (min(number, .greatestFiniteMagnitude), unit)
 }

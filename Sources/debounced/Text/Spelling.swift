@@ -4,7 +4,7 @@ enum Spelling {
         nearest(to: word, among: candidates).map { "; did you mean \($0.quoted)?" } ?? ""
     }
 
-    static func nearest(to word: String, among candidates: some Sequence<String>) -> String? {
+    private static func nearest(to word: String, among candidates: some Sequence<String>) -> String? {
         guard word.utf8.count <= 64 else { return nil }
         let wanted = Array(word.lowercased().utf8)
         var nearest: String?

@@ -1,6 +1,5 @@
 enum Colour: String {
     case green = "32"
-    case yellow = "33"
     case red = "31"
     case dim = "2"
 

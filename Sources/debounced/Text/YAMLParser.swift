@@ -1,18 +1,5 @@
 import CYaml
 
-/// A position in a file, counted from 1.
-struct Place: Hashable, Comparable, CustomStringConvertible {
-    let file: String
-    let line: Int
-    let column: Int
-
-    var description: String { "\(file):\(line):\(column)" }
-
-    static func < (left: Place, right: Place) -> Bool {
-        (left.file, left.line, left.column) < (right.file, right.line, right.column)
-    }
-}
-
 /// libyaml's stream of events.
 final class YAMLParser {
     struct Event {
@@ -34,6 +21,7 @@ final class YAMLParser {
         let problem: String
         /// Set in place of a line and column where the bytes are no text.
         var byteOffset: Int?
+        var isBetweenBrackets: Bool = false
     }
 
     private let parser: UnsafeMutablePointer<yaml_parser_t> = .allocate(capacity: 1)
@@ -112,10 +100,14 @@ final class YAMLParser {
         }
         if problem.hasSuffix("cannot start any token") {
             problem = "a tab, `, @ or % cannot start a line or a value"
+        } else if problem.hasSuffix("invalid Unicode character escape code") {
+            problem =
+                "an escape names no character; in place of a pair such as \\ud83d\\ude00, write the character itself"
         } else if let context = state.context {
             problem += " (\(String(cString: context)) from line \(place(of: state.context_mark).line))"
         }
-        return Fault(place: place(of: state.problem_mark), problem: problem)
+        let isBetweenBrackets = state.flow_level > 0 || problem.contains("while parsing a flow")
+        return Fault(place: place(of: state.problem_mark), problem: problem, isBetweenBrackets: isBetweenBrackets)
     }
 
     private func place(of mark: yaml_mark_t) -> Place {

@@ -3,9 +3,11 @@
 import pytest
 from evdev import ecodes as e
 
+from support.desktop import Reader, clones_of
 from support.faults import scaled, stopped
 from support.kiosk import HELD
-from support.uinput import Keyboard, Touchscreen, at
+from support.uinput import Keyboard, Panel, Touchscreen, at
+from support.wait import wait_for
 
 
 def overflow(source):
@@ -39,3 +41,17 @@ def test_a_hidden_release_and_second_press_fire_nothing_when_that_ends(kiosk, ki
     kiosk.let_go(kind)
     kiosk.assert_recovered()
     assert kiosk.client.button("held")["counts"]["accepted"] == 2
+
+
+def test_a_switch_that_went_off_unseen_goes_off_on_the_clone(daemon):
+    panel = Panel()
+    daemon.start("devices: {it: {name: Test panel, access: filter}}")
+    clone = Reader(*clones_of(panel.path))
+    panel.frame((e.EV_SW, e.SW_HEADPHONE_INSERT, 1))
+    wait_for(lambda: clone.values(e.EV_SW, e.SW_HEADPHONE_INSERT) == [1], "the switch to go on")
+    with stopped(daemon.process.pid):
+        panel.frame((e.EV_SW, e.SW_HEADPHONE_INSERT, 0))
+        overflow(panel)
+    wait_for(lambda: clone.values(e.EV_SW, e.SW_HEADPHONE_INSERT) == [1, 0], "the switch to go off")
+    clone.close()
+    panel.unplug()
