@@ -16,13 +16,12 @@ STATES, VERDICTS = "#buttons span", "#verdicts span"
 
 def unit(port):
     text = example("web/debounced-web.service").replace("8080", str(port))
-    text = text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web/page"))
-    return text.replace("/usr/local/bin/debounced", str(BINARY))
+    return text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web/page"))
 
 
 @contextmanager
 def bridge(daemon, port):
-    with running(*exec_start(unit(port)), "--socket", daemon.socket):
+    with running("env", f"PATH={BINARY.parent}", *exec_start(unit(port)), "--socket", daemon.socket):
         wait_for_port(port)
         yield f"http://127.0.0.1:{port}/"
 

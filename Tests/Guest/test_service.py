@@ -79,6 +79,28 @@ def test_reload_waits_for_the_result_and_fails_on_a_bad_file(client):
     assert client.button("added")["counts"]["accepted"] == 1
 
 
+def test_a_reload_fails_while_the_file_is_missing(client):
+    CONFIG_FILE.unlink()
+    run("systemctl", "reload", "debounced", status=1)
+    assert client.button("key")["ready"]
+
+
+def test_the_daemon_outlives_a_command_that_runs_out_of_memory(service_with):
+    script = "echo 1000 >/proc/self/oom_score_adj; touch /var/lib/debounced/doomed; exec sleep 1h"
+    with service_with(f"buttons: {{a: {{key: KEY_A, run: '{script}'}}}}") as client:
+        client.trigger("a")
+        wait_for((STATE / "doomed").exists, "the command")
+        Path("/proc/sysrq-trigger").write_text("f")
+        assert client.event("finished")["outcome"] == "failed"
+        assert (unit_property("SubState"), unit_property("NRestarts")) == ("running", "0")
+
+
+def test_the_journal_gets_priorities_and_no_noise(client):
+    match = f"_SYSTEMD_INVOCATION_ID={unit_property('InvocationID')}"
+    text = wait_for(lambda: "ready on" in (out := run("journalctl", "-o", "cat", match).stdout) and out, "the log")
+    assert all(line.startswith(("loaded ", "no device", "ready on")) for line in text.splitlines()), text
+
+
 def test_the_daemon_is_unprivileged_and_its_socket_is_for_its_group(client):
     assert Path(f"/proc/{unit_property('MainPID')}").owner() == "debounced"
     assert (SOCKET.group(), stat.S_IMODE(SOCKET.stat().st_mode)) == ("debounced", 0o660)

@@ -2,6 +2,7 @@
 
 import contextlib
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,19 @@ def test_a_client_can_connect_before_the_daemon_is_up_and_after_it_has_stopped(l
     run("systemctl", "stop", "debounced.service")
     assert instance() != first
     assert access() == ("debounced", 0o660)
+
+
+def test_the_socket_keeps_its_group_under_another_user(listening):
+    drop_in = Path("/run/systemd/system/debounced.service.d/user.conf")
+    drop_in.parent.mkdir(parents=True, exist_ok=True)
+    drop_in.write_text("[Service]\nUser=nobody\n")
+    try:
+        run("systemctl", "daemon-reload")
+        assert instance()
+        assert (SOCKET.owner(), access()) == ("nobody", ("debounced", 0o660))
+    finally:
+        drop_in.unlink()
+        run("systemctl", "daemon-reload")
 
 
 def test_a_client_that_connects_during_a_restart_is_answered(listening):
