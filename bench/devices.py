@@ -58,6 +58,10 @@ def mouse(name: str) -> Device:
     return Device(name, {e.EV_KEY: [e.BTN_LEFT, e.BTN_RIGHT], e.EV_REL: [e.REL_X, e.REL_Y]})
 
 
+def single_touchscreen(name: str) -> Device:
+    return Device(name, {e.EV_KEY: [e.BTN_TOUCH], e.EV_ABS: [e.ABS_X, e.ABS_Y]}, [e.INPUT_PROP_DIRECT])
+
+
 def touchscreen(name: str) -> Device:
     axes = [e.ABS_X, e.ABS_Y, e.ABS_MT_SLOT, e.ABS_MT_POSITION_X, e.ABS_MT_POSITION_Y, e.ABS_MT_TRACKING_ID]
     return Device(name, {e.EV_KEY: [e.BTN_TOUCH], e.EV_ABS: axes}, [e.INPUT_PROP_DIRECT])

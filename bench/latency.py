@@ -7,8 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from devices import Device, keyboard
-from events import KEY_F13
+from devices import Device, keyboard, single_touchscreen
+from events import BTN_TOUCH, KEY_F13
 from figures import Figure, ratio
 from programs import Programs
 from waiting import take_answer
@@ -27,10 +27,12 @@ class Subject:
     answer: int
     forwards: bool = False
     is_peer: bool = False
+    key: int = KEY_F13
 
 
 class Subjects(NamedTuple):
     filter: Subject
+    touch: Subject
     client: Subject
     command: Subject
     relay: Subject
@@ -39,14 +41,21 @@ class Subjects(NamedTuple):
 
 
 def start(programs: Programs) -> Subjects:
-    starters = start_filter, start_client, start_command, start_relay, start_interception, start_triggerhappy
-    return Subjects(*(starter(programs) for starter in starters))
+    own = start_filter, start_touch, start_client, start_command
+    peers = start_relay, start_interception, start_triggerhappy
+    return Subjects(*(starter(programs) for starter in (*own, *peers)))
 
 
 def start_filter(programs: Programs) -> Subject:
     device = keyboard("filter")
     pids = programs.debounced({device: "filter"}, {"button": BUTTON})
     return Subject("debounced filtering", pids, device, device.open_clone(), forwards=True)
+
+
+def start_touch(programs: Programs) -> Subject:
+    device = single_touchscreen("touch")
+    pids = programs.debounced({device: "filter"}, {"button": {"region": "anywhere", "cooldown": BUTTON["cooldown"]}})
+    return Subject("debounced filtering touches", pids, device, device.open_clone(), forwards=True, key=BTN_TOUCH)
 
 
 def start_client(programs: Programs) -> Subject:
@@ -88,9 +97,9 @@ def start_triggerhappy(programs: Programs) -> Subject:
 
 def microseconds(programs: Programs, subjects: Subjects) -> dict[str, list[float]]:
     """The time of each press, by subject."""
-    arguments = [f"{subject.device.descriptor},{subject.answer},{subject.forwards:d}" for subject in subjects]
+    arguments = [f"{each.device.descriptor},{each.key},{each.answer},{each.forwards:d}" for each in subjects]
     output = subprocess.check_output(
-        [str(programs.tools / "press"), str(WARM_UP_PRESSES + PRESSES), str(KEY_F13), *arguments],
+        [str(programs.tools / "press"), str(WARM_UP_PRESSES + PRESSES), *arguments],
         pass_fds=[descriptor for subject in subjects for descriptor in (subject.device.descriptor, subject.answer)],
     )
     times: dict[str, list[float]] = {subject.name: [] for subject in subjects}
@@ -112,6 +121,7 @@ def measure(programs: Programs, subjects: Subjects) -> list[Figure]:
         compare("  interception-tools", subjects.interception, subjects.relay, 50),
         compare("Press to clone", subjects.filter, subjects.relay, 99, limit=2),
         compare("  interception-tools", subjects.interception, subjects.relay, 99),
+        compare("Touch to clone", subjects.touch, subjects.relay, 50),
         compare("Press to socket client", subjects.client, subjects.relay, 50, limit=2.5),
         compare("Press to command", subjects.command, subjects.triggerhappy, 50, limit=0.25),
     ]

@@ -1,7 +1,8 @@
-// press ROUNDS KEY SUBJECT...: times presses of KEY, and prints "SUBJECT-INDEX NANOSECONDS" for each.
+// press ROUNDS SUBJECT...: times presses, and prints "SUBJECT-INDEX NANOSECONDS" for each.
 //
-// A SUBJECT is "DEVICE,ANSWER,FORWARDS": an inherited uinput descriptor, the descriptor on which the subject answers a
-// press, and 1 if it answers a release too. A time runs from just before the write until ANSWER is readable.
+// A SUBJECT is "DEVICE,KEY,ANSWER,FORWARDS": an inherited uinput descriptor, the key to press, the descriptor on which
+// the subject answers, and 1 if it answers a release too. A time runs from just before the write until ANSWER is
+// readable.
 //
 // Each round presses every subject's key, in a new order, and only then releases them. So the work of a release,
 // which debounced does a `chatter` later, never falls inside another subject's time.
@@ -19,7 +20,7 @@
 enum { QUIET_AFTER_ANSWER_MS = 15, QUIET_AFTER_RELEASES_MS = 50, PATIENCE_MS = 10000 };
 
 struct subject {
-    int index, device, answer, forwards;
+    int index, device, key, answer, forwards;
 };
 
 static long long now(void) {
@@ -28,8 +29,11 @@ static long long now(void) {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-static void send_key(const struct subject *subject, int key, int value) {
-    struct input_event frame[] = {{.type = EV_KEY, .code = key, .value = value}, {.type = EV_SYN, .code = SYN_REPORT}};
+static void send_key(const struct subject *subject, int value) {
+    struct input_event frame[] = {
+        {.type = EV_KEY, .code = subject->key, .value = value},
+        {.type = EV_SYN, .code = SYN_REPORT},
+    };
     if (write(subject->device, frame, sizeof frame) != sizeof frame) err(1, "write to device %d", subject->index);
 }
 
@@ -47,10 +51,10 @@ static long long take_answer(const struct subject *subject) {
     return time;
 }
 
-static void time_press(const struct subject *subject, int key) {
+static void time_press(const struct subject *subject) {
     if (answers_within(subject, 0)) errx(1, "subject %d answered before its press", subject->index);
     long long start = now();
-    send_key(subject, key, 1);
+    send_key(subject, 1);
     long long elapsed = take_answer(subject) - start;
     printf("%d %lld\n", subject->index, elapsed);
     // Processes that were slow to start are slow to exit.
@@ -58,8 +62,8 @@ static void time_press(const struct subject *subject, int key) {
     usleep(half > quiet ? half : quiet);
 }
 
-static void release_all(const struct subject *subjects, int count, int key) {
-    for (int i = 0; i < count; i++) send_key(&subjects[i], key, 0);
+static void release_all(const struct subject *subjects, int count) {
+    for (int i = 0; i < count; i++) send_key(&subjects[i], 0);
     usleep(QUIET_AFTER_RELEASES_MS * 1000);
     for (int i = 0; i < count; i++) {
         if (subjects[i].forwards) take_answer(&subjects[i]);
@@ -77,14 +81,15 @@ static void shuffle(struct subject *subjects, int count) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 4) errx(2, "usage: press ROUNDS KEY DEVICE,ANSWER,FORWARDS...");
-    int rounds = atoi(argv[1]), key = atoi(argv[2]), count = argc - 3;
+    if (argc < 3) errx(2, "usage: press ROUNDS DEVICE,KEY,ANSWER,FORWARDS...");
+    int rounds = atoi(argv[1]), count = argc - 2;
     struct subject subjects[count];
     for (int i = 0; i < count; i++) {
         struct subject *subject = &subjects[i];
         subject->index = i;
-        if (sscanf(argv[i + 3], "%d,%d,%d", &subject->device, &subject->answer, &subject->forwards) != 3) {
-            errx(2, "%s is not DEVICE,ANSWER,FORWARDS", argv[i + 3]);
+        const char *text = argv[i + 2];
+        if (sscanf(text, "%d,%d,%d,%d", &subject->device, &subject->key, &subject->answer, &subject->forwards) != 4) {
+            errx(2, "%s is not DEVICE,KEY,ANSWER,FORWARDS", text);
         }
     }
     // Large enough that nothing is written, and so no reader wakes, until the end.
@@ -92,7 +97,7 @@ int main(int argc, char **argv) {
     setvbuf(stdout, output, _IOFBF, sizeof output);
     for (int round = 0; round < rounds; round++) {
         shuffle(subjects, count);
-        for (int i = 0; i < count; i++) time_press(&subjects[i], key);
-        release_all(subjects, count, key);
+        for (int i = 0; i < count; i++) time_press(&subjects[i]);
+        release_all(subjects, count);
     }
 }
