@@ -12,6 +12,7 @@ final class LiveDevice: @unchecked Sendable {
     private(set) var clone: UinputClone?
     /// The LEDs that buttons drive, and whether each is lit.
     private var drivenLEDs: [UInt16: Bool] = [:]
+    private var nextLEDRestoration: Moment = .zero
     /// Its storage is used again and again.
     private var frame: Frame = Frame()
     private var hasFrame: Bool = false
@@ -77,7 +78,9 @@ final class LiveDevice: @unchecked Sendable {
     /// A desktop writes all of a keyboard's LEDs whenever one of them changes.
     private func restoreLEDs() {
         let overwritten = frame.events.filter { $0.type == EventType.led && drivenLEDs[$0.code] == ($0.value == 0) }
-        guard !overwritten.isEmpty else { return }
+        // Two daemons that disagree about one LED must not keep each other busy.
+        guard !overwritten.isEmpty, frame.time >= nextLEDRestoration else { return }
+        nextLEDRestoration = frame.time + .milliseconds(100)
         evdev.inject(overwritten.map { InputEvent(EventType.led, $0.code, $0.value == 0 ? 1 : 0) })
     }
 
