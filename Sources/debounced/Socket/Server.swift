@@ -140,6 +140,8 @@ final class Server: @unchecked Sendable {
         if client.isOverLimit {
             Log.warning("dropped a client that had stopped reading: its backlog passed the limit of 1 MiB")
             close(client)
+            // By then its backlog has been freed.
+            watcher.queue.async { Memory.giveBack() }
         } else if client.hasBacklog != client.isWatchedForRoom {
             client.isWatchedForRoom = client.hasBacklog
             watcher.change(client.descriptor, events: Server.clientEvents | (client.hasBacklog ? EPOLLOUT.rawValue : 0))

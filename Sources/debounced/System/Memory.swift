@@ -8,4 +8,7 @@ enum Memory {
         // A stack of the usual 8 MiB can be given a huge page, which costs 2 MiB at its first touch.
         linux_set_thread_stack_size(1 << 20)
     }
+
+    /// malloc keeps the free pages between those in use until it is asked for them.
+    static func giveBack() { malloc_trim(0) }
 }
