@@ -15,7 +15,8 @@ from support.recovery import SANITIZED, Subject, can_judge_memory, keyed
 from support.wait import wait_for
 
 MEMORY = 256 << 20
-CPU_SECONDS = 20 if SANITIZED else 5
+# A sanitized build is not optimised either.
+CPU_SECONDS = 120 if SANITIZED else 5
 
 
 def cap(pid):
