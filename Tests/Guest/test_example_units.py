@@ -1,0 +1,59 @@
+"""The bridges in examples/, installed as the recipes say and run by systemd beside the service."""
+
+import shutil
+import socket
+from contextlib import contextmanager
+
+from support.examples import EXAMPLES, needs, running, wait_for_port
+from support.program import buttons, run, write
+from support.wait import PATIENCE, wait_for
+
+HANDSHAKE = (
+    b"GET / HTTP/1.1\r\nHost: 127.0.0.1:8080\r\nOrigin: http://127.0.0.1:8080\r\nConnection: Upgrade\r\n"
+    b"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+)
+
+
+@contextmanager
+def started(unit):
+    shutil.copy(EXAMPLES / unit, "/run/systemd/system")
+    name = (EXAMPLES / unit).name
+    run("systemctl", "start", name)
+    try:
+        yield
+    finally:
+        run("systemctl", "stop", name)
+        print(run("journalctl", "--no-pager", "-u", name).stdout)
+
+
+def receive_until(connection, wanted):
+    received = b""
+    while wanted not in received:
+        assert (more := connection.recv(4096)), received
+        received += more
+
+
+@needs("websocketd")
+def test_the_web_bridge_reaches_the_daemon(service_with):
+    shutil.copytree(EXAMPLES / "web/page", "/usr/local/share/debounced-web")
+    with service_with(buttons(bell={})), started("web/debounced-web.service"):
+        wait_for_port(8080)
+        with socket.create_connection(("127.0.0.1", 8080), PATIENCE) as page:
+            page.sendall(HANDSHAKE)
+            receive_until(page, b"\r\n\r\n")
+            request = b'{"op":"subscribe"}'
+            # One text frame, masked with zeros.
+            page.sendall(bytes([0x81, 0x80 | len(request), 0, 0, 0, 0]) + request)
+            receive_until(page, b'{"button":"bell","ready":true}')
+
+
+@needs("mosquitto", "mosquitto_pub", "mosquitto_sub", "jq")
+def test_the_mqtt_bridge_publishes_a_press(service_with, folder):
+    shutil.copy(EXAMPLES / "mqtt/debounced-mqtt", "/usr/local/bin")
+    config = write(folder / "mosquitto.conf", "listener 1883 127.0.0.1\nallow_anonymous true\n")
+    heard = folder / "heard"
+    with service_with(buttons(bell={})) as client, running("mosquitto", "-c", config), heard.open("w") as file:
+        wait_for_port(1883)
+        subscriber = "mosquitto_sub", "-h", "127.0.0.1", "-t", "debounced/bell/event"
+        with running(*subscriber, stdout=file), started("mqtt/debounced-mqtt.service"):
+            wait_for(lambda: client.trigger("bell") and '"event_type":"press"' in heard.read_text(), "a press")
