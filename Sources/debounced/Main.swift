@@ -17,6 +17,8 @@ enum Main {
     }
 
     private static func run(_ words: [String], output: Output) throws(Failure) {
+        // Swift's runtime finds no arguments at all without it, as in the chroot of an image that is being built.
+        guard !CommandLine.arguments.isEmpty else { throw Failure("cannot read the arguments; is /proc mounted?") }
         guard let name = words.first else {
             throw Failure("a command is needed; see debounced --help", status: .wrongCall)
         }

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.program import BINARY, buttons, debounced, write
+from support.recovery import SANITIZED
 from support.wait import PATIENCE, wait_for
 
 COMMANDS = "run check replay devices watch status enable disable reset lock unlock trigger done reload"
@@ -123,3 +124,12 @@ def test_watch_shows_the_named_button_at_once_and_ends_with_the_daemon(daemon, f
         daemon.stop()
         watch.wait(PATIENCE)
     assert "other" not in output.read_text()
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need /proc themselves")
+def test_a_missing_proc_is_named():
+    without_proc = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"]
+    if subprocess.run([*without_proc, "true"], capture_output=True, check=False).returncode != 0:
+        pytest.skip("/proc cannot be hidden here")
+    result = subprocess.run([*without_proc, BINARY, "--version"], capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stderr) == (1, "cannot read the arguments; is /proc mounted?\n")
