@@ -40,14 +40,12 @@ final class Button {
     }
 
     /// Starts the timers afresh. An action that stays, or is renamed, keeps its running work.
-    func adopt(_ settings: ButtonSettings) {
-        let renaming = renaming(in: settings)
-        var previous = actions
+    func adopt(_ settings: ButtonSettings, renaming: (old: String, new: String)? = nil) {
+        let previous = actions
         self.settings = settings
         actions = settings.actions.enumerated().map { index, settings in
             let formerName = settings.name == renaming?.new ? renaming?.old : settings.name
-            let kept = previous.firstIndex { $0.settings.name == formerName }.map { previous.remove(at: $0) }
-            let action = kept ?? Action(settings, of: self)
+            let action = previous.first { $0.settings.name == formerName } ?? Action(settings, of: self)
             action.adopt(settings, index: index)
             return action
         }

@@ -4,12 +4,13 @@ extension Engine {
         buttons.map { button in
             let actions = button.actions.map { action in
                 ActionStatus(
-                    name: action.settings.name, block: block(on: action, in: button.blockingLane),
+                    name: action.settings.name, block: self.block(on: action, in: button.blockingLane),
                     usesLeft: action.usesLeft(at: now), work: action.work.compactMap(\.seq))
             }
+            let block = block(on: button)
             return ButtonStatus(
-                name: button.settings.name, group: button.settings.group, block: block(on: button),
-                announcedReason: reasonToAnnounce(for: button), isDown: !button.presses.isEmpty,
+                name: button.settings.name, group: button.settings.group, block: block,
+                announcedReason: announceable(block, of: button), isDown: !button.presses.isEmpty,
                 enabledByRequest: button.enabledByRequest, counts: button.counts,
                 actions: actions)
         }
@@ -30,7 +31,7 @@ extension Engine {
         guard !underReview.isEmpty else { return }
         for button in underReview where button.needsReview {
             button.needsReview = false
-            let reason = reasonToAnnounce(for: button)
+            let reason = announceable(block(on: button), of: button)
             if (reason == nil) != (button.announcedReason == nil) {
                 publish(.state(button: button.settings.name, reason: reason))
             }
@@ -43,8 +44,8 @@ extension Engine {
     }
 
     /// A secret button tells only of the blocks that no key caused.
-    func reasonToAnnounce(for button: Button) -> Reason? {
-        let reason = block(on: button)?.reason
+    func announceable(_ block: Block?, of button: Button) -> Reason? {
+        let reason = block?.reason
         return mode == .live && button.isSecret && ![.disabled, .locked, .hidden].contains(reason) ? nil : reason
     }
 

@@ -29,9 +29,9 @@ extension Engine {
             saved.scene = nil
             save()
         }
-        enterScene(Engine.scene(for: configuration, saved: saved))
+        enterScene(saved.scene ?? configuration.initialScene)
         added.forEach(applyLocks)
-        for button in added { button.announcedReason = reasonToAnnounce(for: button) }
+        for button in added { button.announcedReason = announceable(block(on: button), of: button) }
         buttons.forEach(review)
         reconfigureSleep(configuration.devices ?? [])
         flushClones()
@@ -69,14 +69,13 @@ extension Engine {
     }
 
     private func change(_ button: Button, to settings: ButtonSettings) {
-        if let (old, new) = button.renaming(in: settings),
-            let uses = saved.uses[settings.name]?.removeValue(forKey: old)
-        {
+        let renaming = button.renaming(in: settings)
+        if let (old, new) = renaming, let uses = saved.uses[settings.name]?.removeValue(forKey: old) {
             saved.uses[settings.name]?[new] = uses
             save()
         }
         let changesGroup = settings.group != button.settings.group
-        button.adopt(settings)
+        button.adopt(settings, renaming: renaming)
         if changesGroup { applyLocks(to: button) }
     }
 
