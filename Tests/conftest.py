@@ -22,3 +22,17 @@ def daemon(folder):
     daemon = Daemon(folder)
     yield daemon
     daemon.close()
+
+
+@pytest.fixture
+def plug():
+    """Makes a device of the given class, and unplugs it after the test."""
+    devices = []
+
+    def plug(kind, **options):
+        devices.append(kind(**options))
+        return devices[-1]
+
+    yield plug
+    for device in devices:
+        device.unplug()

@@ -1,32 +1,13 @@
 """examples/mqtt against a real broker on loopback."""
 
-import json
 import subprocess
-from contextlib import contextmanager
 
-from support.examples import EXAMPLES, environment, example, free_port, needs, running, verify_unit, wait_for_port
+from support.examples import EXAMPLES, broker, environment, example, free_port, needs, running, verify_unit
 from support.program import buttons, write
 from support.wait import PATIENCE, wait_for
 
 pytestmark = needs("mosquitto", "mosquitto_pub", "mosquitto_sub", "jq")
 BRIDGE = EXAMPLES / "mqtt/debounced-mqtt"
-
-
-@contextmanager
-def broker(folder, port):
-    """Gives a function that lists the (topic, payload) pairs published so far."""
-    config = write(folder / "mosquitto.conf", f"listener {port} 127.0.0.1\nallow_anonymous true\n")
-    heard = folder / "heard"
-    subscriber = ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-v", "-t", "debounced/+/event"]
-
-    def messages():
-        pairs = (line.split(" ", 1) for line in heard.read_text().split("\n")[:-1])
-        return [(topic, json.loads(payload)) for topic, payload in pairs]
-
-    with running("mosquitto", "-c", config), heard.open("w") as file:
-        wait_for_port(port)
-        with running(*subscriber, stdout=file):
-            yield messages
 
 
 def bridge(daemon, port, **popen):

@@ -20,20 +20,6 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture
-def plug():
-    """Makes a device of the given class, and unplugs it after the test."""
-    devices = []
-
-    def plug(kind, **options):
-        devices.append(kind(**options))
-        return devices[-1]
-
-    yield plug
-    for device in devices:
-        device.unplug()
-
-
-@pytest.fixture
 def read():
     """Opens a node, and closes it after the test."""
     readers = []

@@ -4,8 +4,8 @@ import shutil
 import socket
 from contextlib import contextmanager
 
-from support.examples import EXAMPLES, needs, running, wait_for_port
-from support.program import buttons, run, write
+from support.examples import EXAMPLES, broker, needs, wait_for_port
+from support.program import buttons, run
 from support.wait import PATIENCE, wait_for
 
 HANDSHAKE = (
@@ -50,10 +50,10 @@ def test_the_web_bridge_reaches_the_daemon(service_with):
 @needs("mosquitto", "mosquitto_pub", "mosquitto_sub", "jq")
 def test_the_mqtt_bridge_publishes_a_press(service_with, folder):
     shutil.copy(EXAMPLES / "mqtt/debounced-mqtt", "/usr/local/bin")
-    config = write(folder / "mosquitto.conf", "listener 1883 127.0.0.1\nallow_anonymous true\n")
-    heard = folder / "heard"
-    with service_with(buttons(bell={})) as client, running("mosquitto", "-c", config), heard.open("w") as file:
-        wait_for_port(1883)
-        subscriber = "mosquitto_sub", "-h", "127.0.0.1", "-t", "debounced/bell/event"
-        with running(*subscriber, stdout=file), started("mqtt/debounced-mqtt.service"):
-            wait_for(lambda: client.trigger("bell") and '"event_type":"press"' in heard.read_text(), "a press")
+    with (
+        service_with(buttons(bell={})) as client,
+        broker(folder, 1883) as messages,
+        started("mqtt/debounced-mqtt.service"),
+    ):
+        topic, payload = wait_for(lambda: client.trigger("bell") and messages(), "a press")[0]
+    assert (topic, payload["event_type"]) == ("debounced/bell/event", "press")

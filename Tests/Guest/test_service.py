@@ -100,6 +100,10 @@ def test_the_journal_gets_priorities_and_no_noise(client):
     text = wait_for(lambda: "ready on" in (out := run("journalctl", "-o", "cat", match).stdout) and out, "the log")
     assert all(line.startswith(("loaded ", "no device", "ready on")) for line in text.splitlines()), text
 
+    CONFIG_FILE.write_text("nonsense: 1\n")
+    assert client.error("reload") == "bad-config"
+    wait_for(lambda: "the reload failed" in run("journalctl", "-p", "warning", match).stdout, "a warning")
+
 
 def test_the_daemon_is_unprivileged_and_its_socket_is_for_its_group(client):
     assert Path(f"/proc/{unit_property('MainPID')}").owner() == "debounced"

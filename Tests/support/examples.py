@@ -1,5 +1,6 @@
 """What the tests of examples/ share."""
 
+import json
 import os
 import shlex
 import shutil
@@ -76,3 +77,20 @@ def exec_start(unit):
 def verify_unit(path):
     # A misspelt setting is only a warning, which leaves the exit status at 0.
     assert path.name not in run("systemd-analyze", "verify", path).stderr
+
+
+@contextmanager
+def broker(folder, port):
+    """Gives a function that lists the (topic, payload) pairs published so far."""
+    config = write(folder / "mosquitto.conf", f"listener {port} 127.0.0.1\nallow_anonymous true\n")
+    heard = folder / "heard"
+    subscriber = ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-v", "-t", "debounced/+/event"]
+
+    def messages():
+        pairs = (line.split(" ", 1) for line in heard.read_text().split("\n")[:-1])
+        return [(topic, json.loads(payload)) for topic, payload in pairs]
+
+    with running("mosquitto", "-c", config), heard.open("w") as file:
+        wait_for_port(port)
+        with running(*subscriber, stdout=file):
+            yield messages

@@ -43,8 +43,8 @@ def test_a_hidden_release_and_second_press_fire_nothing_when_that_ends(kiosk, ki
     assert kiosk.client.button("held")["counts"]["accepted"] == 2
 
 
-def test_a_switch_that_went_off_unseen_goes_off_on_the_clone(daemon):
-    panel = Panel()
+def test_a_switch_that_went_off_unseen_goes_off_on_the_clone(daemon, plug):
+    panel = plug(Panel)
     daemon.start("devices: {it: {name: Test panel, access: filter}}")
     clone = Reader(*clones_of(panel.path))
     panel.frame((e.EV_SW, e.SW_HEADPHONE_INSERT, 1))
@@ -54,4 +54,3 @@ def test_a_switch_that_went_off_unseen_goes_off_on_the_clone(daemon):
         overflow(panel)
     wait_for(lambda: clone.values(e.EV_SW, e.SW_HEADPHONE_INSERT) == [1, 0], "the switch to go off")
     clone.close()
-    panel.unplug()

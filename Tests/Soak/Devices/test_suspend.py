@@ -14,15 +14,14 @@ def suspend():
     Path("/sys/power/state").write_text("mem")
 
 
-def test_an_event_from_before_a_suspend_keeps_its_time(daemon):
-    keyboard = Keyboard()
+def test_an_event_from_before_a_suspend_keeps_its_time(daemon, plug):
+    keyboard = plug(Keyboard)
     client = daemon.start("{devices: {it: {name: Test keyboard}}, buttons: {a: {key: KEY_A}}}")
     before = time.time()
     keyboard.press()
     after = time.time()
     suspend()
     (verdict,) = client.ok("status", button="a")["recent"]
-    keyboard.unplug()
     assert before - 0.1 < datetime.fromisoformat(verdict["time"]).timestamp() < after + 0.1
 
 
