@@ -1,7 +1,8 @@
 import GuardCore
 import Testing
 
-@testable import debounced
+@testable import Formats
+@testable import Support
 
 func load(_ text: String) throws(Failure) -> LoadedConfiguration {
     try LoadedConfiguration(files: [("c.yaml", Array(text.utf8))])

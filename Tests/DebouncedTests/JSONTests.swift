@@ -1,6 +1,6 @@
 import Testing
 
-@testable import debounced
+@testable import Support
 
 struct JSONTests {
     func parse(_ text: String) throws(JSONParser.Fault) -> JSON { try JSONParser.parse(Array(text.utf8)[...]) }

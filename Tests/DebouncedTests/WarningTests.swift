@@ -1,6 +1,7 @@
 import Testing
 
-@testable import debounced
+@testable import Daemon
+@testable import Formats
 
 struct WarningTests {
     static let left = "region: {x: 0%, y: 0%, width: 50%, height: 100%}"

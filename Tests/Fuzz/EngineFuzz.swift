@@ -1,5 +1,7 @@
 import GuardCore
 
+@testable import Formats
+
 /// Reads bytes as frames, requests and reloads, and checks what must hold whatever they are.
 struct EngineFuzz {
     private static let axisSets: [[UInt16]] = [

@@ -1,5 +1,10 @@
 import GuardCore
 
+@testable import Daemon
+@testable import Formats
+@testable import Host
+@testable import Support
+
 private let target = environmentValue("FUZZ_TARGET") ?? ""
 
 /// Built together with the program's sources by `scripts/fuzz`.
@@ -47,16 +52,16 @@ private let replayed = configuration(
 
 private func fuzzRecording(_ bytes: [UInt8]) {
     guard let tracks = try? Recordings.tracks(in: LineReader(path: "", bytes: bytes)),
-        let rehearsal = try? Rehearsal([tracks], configuration: replayed)
+        let replayer = try? Replayer([tracks], configuration: replayed)
     else { return }
-    try? rehearsal.writeClone(to: "/dev/null", sparing: [])
+    try? replayer.writeClone(to: "/dev/null", sparing: [])
     var gaps = Gaps()
-    try? rehearsal.run { event in
+    try? replayer.run { event in
         precondition((try? JSONParser.parse(event.line(wallOffset: .zero)[...])) == event.json(wallOffset: .zero))
         gaps.add(isDown: event.seq % 2 == 1, at: event.time)
     }
     _ = (gaps.chatter, gaps.cooldown)
-    rehearsal.engine.shutDown()
+    replayer.engine.shutDown()
 }
 
 private func fuzzRequest(_ bytes: [UInt8]) {

@@ -1,0 +1,169 @@
+import Formats
+import Glibc
+import GuardCore
+import Host
+import Support
+
+/// What is valid in a configuration, and still unlikely to be meant.
+package struct Warnings {
+    private let loaded: LoadedConfiguration
+    private let entries: [DeviceEntry]
+    private let problems: Problems = Problems()
+
+    /// With a survey, entries that match none of its devices are found too.
+    package static func about(_ loaded: LoadedConfiguration, survey: DeviceSurvey? = nil) -> [Problem] {
+        let warnings = Warnings(loaded: loaded, entries: loaded.configuration.devices ?? [])
+        Shadows.find(in: loaded, problems: warnings.problems)
+        warnings.checkCommands()
+        warnings.checkInheritance()
+        warnings.checkEntries(survey: survey)
+        warnings.checkFiltering()
+        warnings.checkScenes()
+        warnings.checkGroups()
+        return warnings.problems.warnings
+    }
+
+    private func checkCommands() {
+        var verdicts: [[String?]: String?] = [:]
+        func check(_ command: Command?, at place: Place?) {
+            guard let command, let place else { return }
+            let key = [command.arguments.first, command.directory, command.user, command.environment["PATH"]]
+            let fault = verdicts[key] ?? Warnings.fault(of: command)
+            verdicts[key] = fault
+            if let fault = fault ?? Warnings.shellFault(of: command) { problems.warn(place, fault) }
+        }
+        for entry in entries { check(entry.wake?.run, at: loaded.devicePlaces[entry.name]) }
+        for button in loaded.configuration.buttons {
+            for action in button.actions {
+                let origins = loaded.buttonOrigins[button.name]?.actions[action.name]
+                check(action.run, at: origins?["run"])
+                check(action.onReject, at: origins?["on_reject"])
+            }
+        }
+    }
+
+    private static func fault(of command: Command) -> String? {
+        if let directory = command.directory, Files.status(of: directory) == nil {
+            return "the directory \(directory) does not exist"
+        }
+        do { _ = try Launch(command) } catch { return error.message }
+        return nil
+    }
+
+    /// Only a path is looked for, since any other first word may be the shell's own.
+    private static func shellFault(of command: Command) -> String? {
+        guard command.arguments.starts(with: ["/bin/sh", "-c"]), let script = command.arguments.dropFirst(2).first,
+            let word = script.split(whereSeparator: { $0.isWhitespace || $0 == ";" }).first, word.hasPrefix("/"),
+            word.allSatisfy({ $0.isLetter || $0.isNumber || "/._-".contains($0) })
+        else { return nil }
+        return fault(of: Command(arguments: [String(word)]))
+    }
+
+    private func checkInheritance() {
+        var used: Set<Place> = []
+        for origins in loaded.buttonOrigins.values {
+            used.formUnion(origins.own.values)
+            for action in origins.actions.values { used.formUnion(action.values) }
+        }
+        for (name, place) in loaded.inheritable where !used.contains(place) {
+            problems.warn(
+                place, "this \(name) reaches no action: each sets its own, or is of a kind that does not take it")
+        }
+    }
+
+    private func checkEntries(survey: DeviceSurvey?) {
+        let matched = survey.map { Set($0.descriptions.compactMap { loaded.configuration.entry(matching: $0)?.name }) }
+        var catchAll: String?
+        for entry in entries {
+            guard let place = loaded.devicePlaces[entry.name] else { continue }
+            if let catchAll {
+                problems.warn(
+                    place, "\(entry.name.quoted) is never used, because \(catchAll.quoted) above matches every device")
+            } else if matched?.contains(entry.name) == false && entry.access != .ignore {
+                let unread = survey?.failures.isEmpty == false ? " that this user can open" : ""
+                problems.warn(
+                    place, "\(entry.name.quoted) is the first match of no device\(unread) now; see debounced devices")
+            }
+            if entry.conditions == DeviceEntry.Conditions() { catchAll = catchAll ?? entry.name }
+            if entry.wake != nil && entry.access == .observe {
+                problems.warn(
+                    place, "without access: filter, the app still sees the tap that wakes \(entry.name.quoted)")
+            }
+        }
+    }
+
+    private func checkFiltering() {
+        let access = Dictionary(entries.map { ($0.name, $0.access) }) { first, _ in first }
+        let filteredKinds = Set(entries.filter { $0.access == .filter }.map(\.conditions.kind))
+        func isFiltered(_ input: Binding) -> Bool {
+            guard input.device == nil else { return input.device.flatMap { access[$0] } == .filter }
+            let unfit: [DeviceKind?] = input.source.isPlace ? [.keyboard, .mouse, .touchpad, .gamepad] : [.touchscreen]
+            return !filteredKinds.subtracting(unfit).isEmpty
+        }
+        for button in loaded.configuration.buttons {
+            guard let origins = loaded.buttonOrigins[button.name] else { continue }
+            for (input, place) in zip(button.inputs, origins.inputs) {
+                if input.device.flatMap({ access[$0] }) == .ignore {
+                    problems.warn(place, "its device has access: ignore")
+                }
+                guard case .key(let key) = input.source else { continue }
+                if key == .key(KeyCode.touch)
+                    && input.device.flatMap({ access[$0] }) ?? (filteredKinds.isEmpty ? nil : .filter) == .filter
+                {
+                    problems.warn(place, "a button on BTN_TOUCH does not filter touches; use region: anywhere")
+                } else if !key.canBeWithheld && isFiltered(input) {
+                    problems.warn(place, "\(key.name) is not filtered: switches and axes are always forwarded")
+                }
+            }
+            if !button.inputs.contains(where: isFiltered) {
+                if button.consumes, let place = origins.own["consume"] {
+                    problems.warn(
+                        place, "consume does nothing, because no device of \(button.name.quoted) has access: filter")
+                }
+            } else if !button.consumes && !button.actions.contains(where: { $0.gesture == .press }) {
+                problems.warn(
+                    origins.place,
+                    "\(button.name.quoted) has no press action, so the filter forwards its presses before they are judged; consume: true hides them"
+                )
+            }
+        }
+    }
+
+    private func checkScenes() {
+        let buttons = loaded.configuration.buttons
+        let listed = Set(buttons.flatMap { $0.scenes ?? [] })
+        let initial = loaded.configuration.initialScene
+        for button in buttons {
+            let origins = loaded.buttonOrigins[button.name]
+            for action in button.actions {
+                guard let scene = action.setScene, scene != initial, !listed.contains(scene),
+                    let place = origins?.actions[action.name]?["set_scene"]
+                else { continue }
+                problems.warn(
+                    place,
+                    "no button lists the scene \(scene.quoted)\(problems.hint(for: scene, among: listed.sorted()))")
+            }
+        }
+        guard !listed.contains(initial), let first = buttons.first(where: { $0.scenes != nil }),
+            let place = loaded.buttonOrigins[first.name]?.own["scenes"]
+        else { return }
+        let hint = Spelling.hint(for: initial, among: listed.sorted())
+        let hasWayOut = buttons.contains { $0.scenes == nil && $0.actions.contains { $0.setScene != nil } }
+        if !hint.isEmpty || !hasWayOut {
+            problems.warn(
+                place, "no button lists the initial_scene, \(initial.quoted), so this one starts hidden\(hint)")
+        }
+    }
+
+    /// A misspelt group silently takes its button out of an interlock.
+    private func checkGroups() {
+        let groups = Dictionary(grouping: loaded.configuration.buttons.filter { $0.group != nil }) { $0.group ?? "" }
+        for (name, members) in groups where members.count == 1 {
+            guard let button = members.first, button.actions.count == 1,
+                let place = loaded.buttonOrigins[button.name]?.own["group"]
+            else { continue }
+            let hint = problems.hint(for: name, among: groups.keys.filter { $0 != name }.sorted())
+            problems.warn(place, "no other button is in the group \(name.quoted)\(hint)")
+        }
+    }
+}

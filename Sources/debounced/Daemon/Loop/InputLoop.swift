@@ -1,0 +1,225 @@
+import CEvdev
+import Dispatch
+import Glibc
+import GuardCore
+import Host
+import Support
+
+/// Owns the engine, and waits for devices, deadlines and tasks. Nothing here waits for a disk, a client or a child.
+///
+/// Other queues may call only `start`, `send` and `sendAndWait`.
+final class InputLoop: @unchecked Sendable {
+    typealias Task = @Sendable (InputLoop) -> Void
+
+    private static let eventBatch: Int = 64
+
+    let engine: Engine
+    private(set) var devices: [LiveDevice] = []
+    /// Stands in for the devices under `run --input`.
+    var playback: Playback?
+    var subscribers: Set<ClientID> = []
+    var printsEvents: Bool = false
+    var onDeviceGone: (LiveDevice) -> Void = { _ in }
+    var onPlaybackEnded: (Failure?) -> Void = { _ in }
+
+    let outbox: Outbox
+    let lights: Lights = Lights()
+    private let epoll: Epoll
+    private let timer: Descriptor
+    private let doorbell: Descriptor
+    private let tasks: Locked<[Task]> = Locked([])
+    private var timerSetting: Moment?
+    private var suspend: SuspendDetector = SuspendDetector()
+    private var hasTasks: Bool = false
+    private var playbackFailure: Failure?
+    private var hasPlaybackEnded: Bool = false
+    private var hasShutDown: Bool = false
+
+    init(engine: Engine, outbox: Outbox) throws(Failure) {
+        self.engine = engine
+        self.outbox = outbox
+        epoll = try Epoll()
+        timer = try Descriptor(to: "create a timer") {
+            timerfd_create(CLOCK_MONOTONIC, Int32(TFD_CLOEXEC | TFD_NONBLOCK))
+        }
+        doorbell = try Descriptor(to: "create an eventfd") { eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)) }
+        for descriptor in [timer, doorbell] { try epoll.add(descriptor, token: UInt64(descriptor.raw)) }
+    }
+
+    func start() {
+        // A blocking wait on a queue of its own halves the delay of a Dispatch source.
+        DispatchQueue(label: "input").async {
+            while true { self.turn() }
+        }
+    }
+
+    func send(_ task: @escaping Task) {
+        tasks.with { $0.append(task) }
+        eventfd_write(doorbell.raw, 1)
+    }
+
+    func sendAndWait(_ task: @escaping Task) {
+        let done = DispatchSemaphore(value: 0)
+        send {
+            task($0)
+            done.signal()
+        }
+        done.wait()
+    }
+
+    /// Runs `work` on the service queue, after every effect so far.
+    func afterEffects(_ work: @escaping @Sendable () -> Void) {
+        engine.endMoment()
+        passOnEffects(evenUnawaited: true)
+        outbox.post(work)
+    }
+
+    func reconfigure(_ configuration: Configuration) {
+        guard !hasShutDown else { return }
+        engine.reconfigure(configuration)
+        playback?.attach(to: engine, as: configuration)
+        devices.forEach(muteNeedlessEvents)
+    }
+
+    /// Ends every press and all work. Tasks are still served, so that commands can be seen to end.
+    func shutDown() {
+        hasShutDown = true
+        playback = nil
+        engine.shutDown()
+        devices.forEach(remove)
+        lights.switchOff()
+    }
+
+    func add(_ device: LiveDevice) {
+        guard !hasShutDown else { return }
+        do {
+            for descriptor in device.descriptors { try epoll.add(descriptor, token: UInt64(descriptor.raw)) }
+        } catch {
+            // A device that is grabbed and not read would be dead.
+            Log.warning(error.message)
+            device.descriptors.forEach(epoll.remove)
+            return onDeviceGone(device)
+        }
+        devices.append(device)
+        lights.devicesChanged()
+        device.attached = engine.attach(device.description, entry: device.effectiveEntry, state: device.evdev.state())
+        muteNeedlessEvents(of: device)
+    }
+
+    func remove(_ device: LiveDevice) {
+        guard let attached = device.attached else { return }
+        engine.detach(attached)
+        device.forward()
+        device.drive([:])
+        lights.devicesChanged()
+        device.attached = nil
+        device.descriptors.forEach(epoll.remove)
+        devices.removeAll { $0 === device }
+    }
+
+    private func muteNeedlessEvents(of device: LiveDevice) {
+        device.evdev.muteMotion(except: device.attached.flatMap(engine.relativeAxesNeeded))
+    }
+
+    private func turn() {
+        noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
+        let earlierOffset = suspend.wallOffset
+        if suspend.hasHappened() {
+            outbox.post(engine.takeEffects(), wallOffset: earlierOffset)
+            engine.machineWasSuspended()
+        }
+        // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
+        if let first = oldestFrame() { takeFrame(of: first.device) }
+        let now = Clock.now
+        // Whatever was stamped before that reading must be seen, if another frame or a deadline could overtake it.
+        if devices.count > 1 || engine.nextDeadline.map({ $0 <= now }) == true { noteReady(waiting: 0) }
+        // A frame that came after the reading waits a turn.
+        while let next = oldestFrame(), next.time <= now { takeFrame(of: next.device) }
+        play(upTo: now)
+        engine.advance(to: now)
+        for device in devices where device.hasGone {
+            remove(device)
+            onDeviceGone(device)
+        }
+        if hasTasks { runTasks() }
+        engine.endMoment()
+        for device in devices { device.forward() }
+        passOnEffects()
+        if !hasShutDown { lights.follow(engine, on: devices) }
+        setTimer()
+    }
+
+    private func noteReady(waiting milliseconds: Int32) {
+        for index in 0..<epoll.wait(milliseconds: milliseconds) {
+            let token = epoll[index].token
+            if token == doorbell.raw { hasTasks = true }
+            for device in devices { device.noteReady(Int32(truncatingIfNeeded: token)) }
+        }
+    }
+
+    private func oldestFrame() -> (device: LiveDevice, time: Moment)? {
+        var oldest: (device: LiveDevice, time: Moment)?
+        for device in devices {
+            guard let time = device.nextFrameTime(), time < oldest?.time ?? Moment(microseconds: .max) else { continue }
+            oldest = (device, time)
+        }
+        return oldest
+    }
+
+    private func takeFrame(of device: LiveDevice) {
+        let isDesktopServed = device.forwardEarly(asking: engine)
+        // A thread takes longer to wake than a press to judge, so the two go on side by side.
+        if isDesktopServed && !subscribers.isEmpty && device.frameHasKeyGoingDown { outbox.post {} }
+        device.giveFrame(to: engine)
+        passOnEffects()
+    }
+
+    private func play(upTo now: Moment) {
+        guard let playback, !hasPlaybackEnded else { return }
+        while let time = playback.nextTime, time <= now {
+            do { try playback.step(engine) } catch { playbackFailure = error }
+            // A recording has no real clone.
+            for device in engine.devices { device.takeForwarded { _ in } }
+            passOnEffects()
+        }
+        guard playback.nextTime == nil else { return }
+        hasPlaybackEnded = true
+        onPlaybackEnded(playbackFailure)
+    }
+
+    private func runTasks() {
+        hasTasks = false
+        var count: eventfd_t = 0
+        eventfd_read(doorbell.raw, &count)
+        let waiting = tasks.with { tasks in
+            defer { tasks = [] }
+            return tasks
+        }
+        for task in waiting { task(self) }
+    }
+
+    /// Events that nobody is waiting for go in batches, which spares a press the waking of a second thread.
+    private func passOnEffects(evenUnawaited: Bool = false) {
+        guard !engine.effects.isEmpty else { return }
+        let mayWait = !evenUnawaited && !printsEvents && subscribers.isEmpty && !engine.hasEffectsBeyondEvents
+        if mayWait && engine.effects.count < InputLoop.eventBatch { return }
+        engine.isCongested = outbox.isCongested
+        outbox.post(engine.takeEffects())
+        // Nothing else might wake the loop to see that there is room again.
+        if engine.isCongested { outbox.post { self.send { $0.engine.isCongested = $0.outbox.isCongested } } }
+    }
+
+    /// Setting the timer also clears it, so it is never read.
+    private func setTimer() {
+        var next = engine.nextDeadline
+        if let frame = playback?.nextTime { next = min(frame, next ?? frame) }
+        guard next != timerSetting else { return }
+        timerSetting = next
+        var setting = itimerspec()
+        if let microseconds = next.map({ max($0.microseconds, 1) }) {
+            setting.it_value.tv_sec = .init(clamping: microseconds / 1_000_000)
+            setting.it_value.tv_nsec = .init(microseconds % 1_000_000 * 1000)
+        }
+        timerfd_settime(timer.raw, Int32(TFD_TIMER_ABSTIME), &setting, nil)
+    }
+}

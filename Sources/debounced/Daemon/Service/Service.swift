@@ -1,0 +1,204 @@
+import Dispatch
+import Formats
+import Glibc
+import GuardCore
+import Host
+import Support
+
+/// Puts the parts together, and carries out the engine's effects on the service queue.
+package final class Service: @unchecked Sendable {
+    package struct Options {
+        var config: ConfigSource
+        var socket: String
+        var stateFolder: String
+        var recordings: [String]
+        var printsTable: Bool
+        var exitsAtEnd: Bool
+
+        package init(
+            config: ConfigSource, socket: String, stateFolder: String, recordings: [String], printsTable: Bool,
+            exitsAtEnd: Bool
+        ) {
+            self.config = config
+            self.socket = socket
+            self.stateFolder = stateFolder
+            self.recordings = recordings
+            self.printsTable = printsTable
+            self.exitsAtEnd = exitsAtEnd
+        }
+    }
+
+    /// Tells this run's `seq` numbers from another's.
+    let instance: String = padded(UInt64.random(in: 0 ... .max), to: 16, radix: 16)
+    let queue: DispatchQueue = DispatchQueue(label: "service")
+    let loop: InputLoop
+    let server: Server
+    let runner: CommandRunner
+    let stateFile: StateFile
+    /// Where configurations are read and devices opened. It has the next two to itself.
+    let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
+    package let devices: DeviceManager?
+    package var source: ConfigSource
+    var loaded: LoadedConfiguration
+    var recentEvents: RecentEvents = RecentEvents()
+    var hasHangUpWaiting: Bool = false
+
+    private let options: Options
+    private let signals: Signals
+    private let systemd: Systemd
+    private let listener: Listener
+    private let watcher: Watcher
+    private let table: (format: EventTable, output: Log)?
+    private let stopped: DispatchSemaphore = DispatchSemaphore(value: 0)
+    private var watchdog: Alarm?
+    private var isStopping: Bool = false
+    private var failure: Failure?
+
+    package init(_ options: Options) throws(Failure) {
+        self.options = options
+        signals = try Signals()
+        source = options.config
+        loaded = try source.loadAndStay()
+        let recordings = try Recordings.open(options.recordings)
+        listener =
+            if let passed = Systemd.passedSocket { Listener(passed: passed, path: options.socket) } else {
+                try Listener(path: options.socket)
+            }
+        systemd = Systemd()
+        stateFile = StateFile(folder: options.stateFolder)
+        watcher = try Watcher(queue: queue)
+        server = Server(listener: listener, watcher: watcher)
+
+        let engine = Engine(loaded.configuration, mode: .live, saved: stateFile.loaded, now: Clock.now)
+        let loop = try InputLoop(engine: engine, outbox: Outbox(queue: queue))
+        self.loop = loop
+        runner = CommandRunner(watcher: watcher, instance: instance) { job, exit, timedOut in
+            loop.send { $0.engine.commandEnded(job, exit: exit, timedOut: timedOut) }
+        }
+        devices = recordings.isEmpty ? try DeviceManager(queue: setupQueue, loop: loop) : nil
+        if !recordings.isEmpty { loop.playback = try Playback(recordings, start: Clock.now) }
+        let format = EventTable(names: loaded.configuration.actionLabels, clock: .wall, usesColour: Output().usesColour)
+        table = options.printsTable ? (format, Log(to: STDOUT_FILENO)) : nil
+    }
+
+    /// Returns once the daemon has stopped.
+    package func run() throws(Failure) {
+        defer {
+            listener.removeFile()
+            loop.lights.waitForWrites()
+            table?.output.flush()
+            Log.standard.flush()
+        }
+        connectParts()
+        Service.report(loaded)
+        let configuration = loaded.configuration
+        loop.playback?.attach(to: loop.engine, as: configuration)
+        table.map { $0.output.write($0.format.header) }
+        try queue.sync { Result { () throws(Failure) in try watchSignals() } }.get()
+        loop.start()
+        try setupQueue.sync { Result { () throws(Failure) in try devices?.start(with: configuration) } }.get()
+        loop.send { $0.afterEffects { self.becomeReady() } }
+        // dispatchMain would unblock the signals on this thread.
+        stopped.wait()
+        if let failure { throw failure }
+    }
+
+    private func connectParts() {
+        loop.outbox.deliver = { self.carryOut($0, wallOffset: $1) }
+        loop.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
+        loop.onPlaybackEnded = { failure in self.loop.afterEffects { self.playbackEnded(failure) } }
+        loop.printsEvents = table != nil
+        server.onRequest = handle
+        server.onLeave = { [loop] client in
+            guard client.isKnownToLoop else { return }
+            loop.send { loop in
+                loop.subscribers.remove(client.id)
+                loop.engine.clientLeft(client.id)
+            }
+        }
+    }
+
+    private func becomeReady() {
+        guard !isStopping else { return }
+        do { try server.start() } catch { return stop(because: error) }
+        // The answer passes through the loop and the service queue, so either one hanging starves the watchdog.
+        watchdog = systemd.watchdogPeriod.map { period in
+            Alarm(after: period, repeats: true, on: queue) { [self] in
+                loop.send { $0.afterEffects { self.systemd.notify("WATCHDOG=1") } }
+            }
+        }
+        // Dispatch makes its timer descriptor on first use, which must not be when none are left.
+        queue.asyncAfter(deadline: .now() + .milliseconds(5)) { [self] in
+            Log.info("ready on \(listener.path)")
+            systemd.notify("READY=1")
+        }
+    }
+
+    private func carryOut(_ effects: [Effect], wallOffset: Interval) {
+        // What only remembers comes after what someone is waiting for.
+        defer {
+            for case .publish(let event) in effects {
+                recentEvents.add(RecentEvents.Entry(event: event, wallOffset: wallOffset))
+            }
+        }
+        for effect in effects {
+            switch effect {
+            case .publish(let event):
+                server.publish(event, wallOffset: wallOffset)
+                if let table, let row = table.format.row(event.json(wallOffset: wallOffset)) { table.output.write(row) }
+            case .start(let job):
+                server.flush()
+                runner.start(job)
+            case .stop(let job): runner.stop(job)
+            case .save(let state): stateFile.save(state)
+            case .commandLimitReached: runner.reportLimit()
+            }
+        }
+        server.flush()
+    }
+
+    private func watchSignals() throws(Failure) {
+        try watcher.add(signals.descriptor) { [self] _ in
+            while let signal = signals.next() {
+                switch signal {
+                case SIGCHLD: runner.reap()
+                case SIGHUP: if !isStopping { reloadOnSignal() }
+                default: stop(because: nil)
+                }
+            }
+        }
+    }
+
+    private func playbackEnded(_ failure: Failure?) {
+        if failure != nil { return stop(because: failure) }
+        Log.info("the recording has ended")
+        if options.exitsAtEnd { stop(because: nil) }
+    }
+
+    /// Running work is cancelled. Commands that the shutdown itself starts get a moment to finish.
+    private func stop(because failure: Failure?) {
+        guard !isStopping else { return }
+        (isStopping, self.failure) = (true, failure)
+        systemd.notify("STOPPING=1")
+        server.stop()
+        loop.send { loop in
+            loop.shutDown()
+            self.setupQueue.async { self.devices?.stop() }
+            loop.afterEffects { [self] in
+                runner.whenIdle(atMost: CommandRunner.grace) { [self] in
+                    runner.stopAll()
+                    runner.whenIdle(atMost: .seconds(3)) { self.finishStopping() }
+                }
+            }
+        }
+    }
+
+    private func finishStopping() {
+        loop.send { loop in
+            loop.afterEffects { [self] in
+                stateFile.writeWhatFailed()
+                stateFile.whenWritten(on: queue) { self.stopped.signal() }
+            }
+        }
+    }
+}

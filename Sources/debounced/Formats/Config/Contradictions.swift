@@ -1,0 +1,62 @@
+import GuardCore
+import Support
+
+/// Finds the settings of one button that are each valid, and cannot hold together.
+struct Contradictions {
+    let button: ButtonSettings
+    let fields: Fields
+    let actions: [DecodedAction]
+
+    func report() {
+        checkReleases()
+        checkTapWindows()
+        checkInputs()
+    }
+
+    private func checkReleases() {
+        guard let release = actions.first(where: { $0.settings.gesture == .release }) else { return }
+        if !actions.contains(where: { $0.settings.gesture == .press }) {
+            release.fields.refuse(["gesture"], "release needs a press action beside it, whose end it follows")
+        }
+        for action in actions {
+            guard let mode = action.settings.whileBusy, mode == .queue || mode == .gather,
+                let place = action.origins["while_busy"]
+            else { continue }
+            fields.problems.error(
+                place,
+                "while_busy: \(mode) cannot stand beside the release of \(button.name.quoted), which would overtake it")
+        }
+    }
+
+    private func checkTapWindows() {
+        let hasRuns = button.actions.contains { $0.taps > 1 }
+        for action in actions where action.within != nil && action.settings.gesture == .tap {
+            if !hasRuns && !action.fields.has("taps") {
+                action.fields.refuse(["within"], "cannot apply: no action of the button has taps of 2 or more")
+            } else if action.within != button.tapWindow {
+                action.fields.refuse(["within"], "differs from another action's; a button's taps are counted once")
+            }
+        }
+    }
+
+    private func checkInputs() {
+        let sources = button.inputs.map(\.source)
+        if button.consumes && sources.contains(where: { !$0.keys.isEmpty && !$0.keys.contains(where: \.canBeWithheld) })
+        {
+            fields.refuse(["consume"], "cannot apply: switches and axes are always forwarded")
+        }
+        if !sources.isEmpty && sources.allSatisfy({ $0.keys.contains(where: \.isStep) }) {
+            let reason = "cannot apply: a step of a wheel is down and up at one instant"
+            if button.minPress > .zero { fields.refuse(["min_press"], reason) }
+            if button.chatter > .zero { fields.refuse(["chatter"], reason) }
+            for action in actions {
+                action.fields.refuse(["repeat"], reason)
+                if action.settings.gesture == .hold { action.fields.refuse(["gesture"], "hold " + reason) }
+            }
+        }
+        guard button.takesAnyKey && !button.reveals else { return }
+        for place in actions.filter({ $0.settings.ack != nil }).compactMap({ $0.origins["ack"] }) {
+            fields.problems.error(place, "ack needs reveal: true beside key: any, or no client hears of an acceptance")
+        }
+    }
+}

@@ -1,0 +1,101 @@
+import GuardCore
+import Support
+
+/// Decodes a button's `key`, `region`, `device` and `inputs`.
+struct InputDecoder {
+    typealias Placed = (binding: Binding, place: Place)
+
+    private let problems: Problems
+    private let entries: [DeviceEntry]
+    private let entriesByName: [String: DeviceEntry]
+    /// One entry for each size that a region with no `device` may meet.
+    private let screens: [DeviceEntry]
+
+    init(entries: [DeviceEntry], problems: Problems) {
+        self.problems = problems
+        self.entries = entries
+        entriesByName = Dictionary(entries.map { ($0.name, $0) }) { first, _ in first }
+        var sizes: Set<[Int?]> = []
+        screens = entries.filter { entry in
+            let isScreen = entry.size != nil || entry.conditions.kind == .touchscreen || entry.conditions.kind == .pen
+            return entry.access != .ignore && isScreen
+                && sizes.insert([entry.size?.width, entry.size?.height]).inserted
+        }
+    }
+
+    func inputs(of button: Fields, at place: Place) -> [Placed] {
+        guard let list = button["inputs"] else { return input(button, at: place) }
+        button.refuse(Vocabulary.input, "cannot stand beside inputs; move it into the list")
+        guard let items = list.items, !items.isEmpty else {
+            problems.error(list.place, "inputs: expected a list, such as [{key: KEY_ENTER}, {key: BTN_LEFT}]")
+            return []
+        }
+        return items.flatMap {
+            input(Fields($0, of: "an input", allowed: Vocabulary.input, problems: problems), at: $0.place)
+        }
+    }
+
+    private func input(_ fields: Fields, at place: Place) -> [Placed] {
+        let entry = fields.value("device", entry)
+        let device = fields["device"]?.text
+        if let keys = fields["key"] {
+            fields.refuse(["region"], "cannot stand beside key; list both under inputs")
+            if keys.items?.isEmpty == true { problems.error(keys.place, "key: the list is empty") }
+            return (keys.items ?? [keys]).compactMap { node in
+                problems.checking(node, source).map { (Binding($0, device: device), node.place) }
+            }
+        }
+        guard let node = fields["region"] else {
+            problems.error(place, "a key or a region is needed here")
+            return []
+        }
+        if let kind = entry?.conditions.kind, kind == .keyboard || kind == .mouse {
+            fields.refuse(["region"], "cannot apply: a \(kind) has no position")
+        }
+        if node.word == "anywhere" { return [(Binding(.anywhere, device: device), node.place)] }
+        guard let region = region(node) else { return [] }
+        if device == nil || entry != nil { check(region, on: entry.map { [$0] } ?? screens, at: node.place) }
+        return [(Binding(.region(region), device: device), node.place)]
+    }
+
+    private func entry(_ node: Node) throws(Failure) -> DeviceEntry {
+        let name = try node.name()
+        if let entry = entriesByName[name] { return entry }
+        throw Failure(
+            "\(name.quoted) is not an entry under devices\(problems.hint(for: name, among: entries.map(\.name)))")
+    }
+
+    private func source(_ node: Node) throws(Failure) -> Binding.Source {
+        guard let text = node.text else { throw Failure("key: expected a name, such as KEY_ENTER") }
+        if node.word == "any" { return .anyKey }
+        return try Binding.Source(parsing: text, problems: problems)
+    }
+
+    private func region(_ node: Node) -> Region? {
+        guard node.pairs != nil else {
+            problems.error(node.place, "region: expected {x, y, width, height} or anywhere")
+            return nil
+        }
+        let fields = Fields(node, of: "a region", allowed: Vocabulary.region, problems: problems)
+        for name in Vocabulary.region where !fields.has(name) {
+            problems.error(node.place, "the region has no \(name)")
+        }
+        let lengths = Vocabulary.region.compactMap { fields.value($0) { try $0.length() } }
+        return lengths.count == 4 ? Region(x: lengths[0], y: lengths[1], width: lengths[2], height: lengths[3]) : nil
+    }
+
+    private func check(_ region: Region, on screens: [DeviceEntry], at place: Place) {
+        for size in screens.isEmpty ? [nil] : screens.map(\.size) {
+            guard let edges = region.edges(on: size) else {
+                return problems.error(
+                    place, "px needs the device's size, such as size: 1920x1080 in its entry; or use %")
+            }
+            if max(edges.right, edges.bottom) > 1 + 1e-12 {
+                return problems.error(place, "the region reaches beyond the screen")
+            }
+            if edges.left == edges.right || edges.top == edges.bottom {
+                return problems.error(place, "the region is empty: its width and height must be more than 0")
+            }
+        }
+    }
+}

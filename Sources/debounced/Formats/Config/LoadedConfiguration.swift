@@ -1,0 +1,78 @@
+import GuardCore
+import Support
+
+/// A configuration that has no errors, with what is known about where it came from.
+package struct LoadedConfiguration {
+    static let buttonLimit: Int = 4096
+
+    package private(set) var configuration: Configuration = Configuration()
+    package private(set) var buttonOrigins: [String: ButtonOrigins] = [:]
+    package private(set) var devicePlaces: [String: Place] = [:]
+    /// The settings that are written for actions to take: those of `defaults`, and of buttons with `actions`.
+    package private(set) var inheritable: [(name: String, place: Place)] = []
+    package let fileNames: [String]
+
+    package var source: String { fileNames.first ?? "" }
+
+    /// The failure lists every error, one a line.
+    init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
+        fileNames = files.map(\.name)
+        let problems = Problems()
+        var expandedSize = 0
+        var documents: [Node] = []
+        for file in files {
+            var reader = DocumentReader(bytes: file.bytes, file: file.name, expandedSize: expandedSize)
+            do { documents.append(try reader.read()) } catch { problems.error(error.place, error.cause) }
+            expandedSize = reader.expandedSize
+        }
+        if problems.errors.isEmpty {
+            let tops = documents.map { Fields($0, of: "the file", allowed: Vocabulary.top, problems: problems) }
+            decode(tops, problems: problems)
+        }
+        let errors = problems.errors
+        guard errors.isEmpty else {
+            throw Failure(errors.map(\.description).joined(separator: "\n"), status: .wrongCall)
+        }
+    }
+
+    private mutating func decode(_ files: [Fields], problems: Problems) {
+        configuration.devices = section("devices", of: files)?.named("device", problems: problems).map {
+            name, place, node in
+            devicePlaces[name] = place
+            return DeviceDecoder.entry(named: name, node, problems: problems)
+        }
+        decodeInitialScene(files, problems: problems)
+        let defaults = section("defaults", of: files).map {
+            Layer(Fields($0, of: "defaults", allowed: Vocabulary.defaults, problems: problems))
+        }
+        inheritable = defaults?.fields.places(of: Vocabulary.defaults) ?? []
+        let buttons = section("buttons", of: files)?.named("button", problems: problems) ?? []
+        if let excess = buttons.dropFirst(LoadedConfiguration.buttonLimit).first {
+            return problems.error(
+                excess.place, "there are more buttons than the limit of \(LoadedConfiguration.buttonLimit)")
+        }
+        let inputs = InputDecoder(entries: configuration.devices ?? [], problems: problems)
+        let decoder = ButtonDecoder(inputs: inputs, defaults: defaults, problems: problems)
+        for (name, place, node) in buttons {
+            let (button, origins) = decoder.button(named: name, node, at: place)
+            configuration.buttons.append(button)
+            buttonOrigins[name] = origins
+            inheritable += origins.inheritable
+        }
+    }
+
+    private mutating func decodeInitialScene(_ files: [Fields], problems: Problems) {
+        let setters = files.filter { $0.has("initial_scene") }
+        guard let first = setters.first, let place = first.place(of: "initial_scene") else { return }
+        for other in setters.dropFirst() { other.refuse(["initial_scene"], "is set twice; it is also at \(place)") }
+        configuration.initialScene = first.value("initial_scene") { try $0.name() } ?? configuration.initialScene
+    }
+
+    /// The section's pairs from every file. What two files both set then shows as a repeat.
+    private func section(_ name: String, of files: [Fields]) -> Node? {
+        let parts = files.compactMap { $0[name] }.filter { !$0.isNull }
+        guard let first = parts.first else { return nil }
+        return parts.first { $0.pairs == nil }
+            ?? Node(content: .mapping(parts.flatMap { $0.pairs ?? [] }), place: first.place)
+    }
+}

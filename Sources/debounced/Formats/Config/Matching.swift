@@ -1,0 +1,33 @@
+import Glibc
+import GuardCore
+import Support
+
+extension Configuration {
+    /// The first entry that matches. Without a `devices` section, each device has one under its own name.
+    package func entry(matching device: DeviceDescription) -> DeviceEntry? {
+        guard let devices else { return DeviceEntry(name: device.name) }
+        return devices.first { $0.conditions.hold(for: device) }
+    }
+
+    package func entry(toRead device: DeviceDescription) -> DeviceEntry? {
+        entry(matching: device).flatMap { $0.access == .ignore ? nil : $0 }
+    }
+}
+
+extension DeviceEntry.Conditions {
+    package func hold(for device: DeviceDescription) -> Bool {
+        func matches(_ glob: String?, _ texts: [String]) -> Bool {
+            guard let glob else { return true }
+            // Some devices pad their names with spaces, which nobody can see.
+            return texts.contains { fnmatch(glob, $0, 0) == 0 || fnmatch(glob, $0.trimmed, 0) == 0 }
+        }
+        return matches(name, [device.name]) && matches(phys, [device.phys]) && matches(uniq, [device.uniq])
+            && matches(path, device.paths) && vendor ?? device.vendor == device.vendor
+            && product ?? device.product == device.product && kind.map(device.isOfKind) ?? true
+    }
+}
+
+extension DeviceDescription {
+    package var id: String { "\(padded(vendor, to: 4, radix: 16)):\(padded(product, to: 4, radix: 16))" }
+    package var kindName: String { kind?.rawValue ?? "other" }
+}

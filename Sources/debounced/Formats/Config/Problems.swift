@@ -1,0 +1,43 @@
+import Support
+
+package struct Problem: Error, Hashable, CustomStringConvertible {
+    package let place: Place
+    let cause: String
+
+    init(_ place: Place, _ cause: String) { (self.place, self.cause) = (place, cause) }
+
+    package var description: String { "\(place): \(cause)".printable }
+}
+
+/// Collects what is wrong with a configuration, so that all of it can be listed at once.
+package final class Problems {
+    private var errorSet: Set<Problem> = []
+    private var warningSet: Set<Problem> = []
+
+    package init() {}
+
+    var errors: [Problem] { Problems.inOrder(errorSet) }
+    package var warnings: [Problem] { Problems.inOrder(warningSet) }
+
+    func error(_ place: Place, _ cause: String) { errorSet.insert(Problem(place, cause)) }
+    package func warn(_ place: Place, _ cause: String) { warningSet.insert(Problem(place, "warning: " + cause)) }
+
+    /// Hints stop after the first hundreds of errors, since each is a search.
+    package func hint(for word: String, among candidates: @autoclosure () -> [String]) -> String {
+        errorSet.count + warningSet.count < 200 ? Spelling.hint(for: word, among: candidates()) : ""
+    }
+
+    /// Runs a conversion, and notes its failure at the node.
+    func checking<Value>(_ node: Node, _ convert: (Node) throws -> Value) -> Value? {
+        do {
+            return try convert(node)
+        } catch {
+            self.error(node.place, (error as? Failure)?.message ?? "\(error)")
+            return nil
+        }
+    }
+
+    private static func inOrder(_ problems: Set<Problem>) -> [Problem] {
+        problems.sorted { ($0.place, $0.cause) < ($1.place, $1.cause) }
+    }
+}

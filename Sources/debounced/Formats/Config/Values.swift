@@ -1,0 +1,80 @@
+import GuardCore
+import Support
+
+/// The plain kinds of value that settings have.
+extension Node {
+    func string() throws(Failure) -> String {
+        guard let text else { throw Failure(isNull ? "needs a value" : "expected one value, not a list or mapping") }
+        return text
+    }
+
+    func name() throws(Failure) -> String {
+        guard let text, !text.isEmpty else { throw Failure("expected a name") }
+        return text
+    }
+
+    /// A list of names, or one.
+    func names() throws(Failure) -> Set<String> {
+        guard items?.isEmpty != true else { throw Failure("the list is empty") }
+        return Set(try (items ?? [self]).map { node throws(Failure) in try node.name() })
+    }
+
+    /// A fixed word, which matches in any letter case.
+    var word: String? { text?.trimmed.lowercased() }
+
+    func boolean() throws(Failure) -> Bool {
+        let text = try string()
+        if ["true", "yes", "on"].contains(word) { return true }
+        if ["false", "no", "off"].contains(word) { return false }
+        throw Failure("expected true or false, not \(text.quoted)")
+    }
+
+    func duration() throws(Failure) -> Interval { try Interval(parsing: string()) }
+
+    func choice<Choice: CaseIterable & RawRepresentable<String>>() throws(Failure) -> Choice {
+        let text = try string()
+        if let choice = word.flatMap(Choice.init) { return choice }
+        let words = Choice.allCases.map(\.rawValue)
+        throw Failure("\(text.quoted) is not \(alternatives(words))\(Spelling.hint(for: text, among: words))")
+    }
+
+    func limit() throws(Failure) -> ActionSettings.Limit? {
+        let text = try string()
+        if word == "off" { return nil }
+        let parts = text.split(separator: "/", maxSplits: 1, omittingEmptySubsequences: false)
+        guard let count = parts.first.flatMap({ Int32($0.trimmed) }), count > 0 else {
+            throw Failure("expected a count from 1 up (3), a count and a window (3/10m) or off, not \(text.quoted)")
+        }
+        let window = parts.count == 2 ? try Interval(parsing: String(parts[1])) : nil
+        guard window != .zero else { throw Failure("a window of 0 limits nothing; write \(count) alone, or off") }
+        return ActionSettings.Limit(count: Int(count), window: window)
+    }
+
+    func ack() throws(Failure) -> ActionSettings.Ack? {
+        if word == "forever" { return .forever }
+        guard text.flatMap(quantity) != nil else { throw Failure("expected a duration, such as 30s, or forever") }
+        let limit = try duration()
+        return limit == .zero ? nil : .within(limit)
+    }
+
+    /// A list is executed directly, and a string by the shell.
+    func commandLine() throws(Failure) -> [String] {
+        if let text, !text.trimmed.isEmpty { return ["/bin/sh", "-c", text] }
+        let arguments = items?.compactMap(\.text) ?? []
+        guard arguments.count == items?.count, arguments.first?.isEmpty == false else {
+            throw Failure(
+                "expected a shell command, or a list of a program and its arguments; quote one that holds \": \"")
+        }
+        return arguments
+    }
+
+    func length() throws(Failure) -> Region.Length {
+        let text = try string()
+        switch quantity(text) {
+        case (let number, "%")?: return .percent(number)
+        case (let number, "px")?: return .pixels(number)
+        case (0, "")?: return .percent(0)
+        default: throw Failure("expected a number from 0 up with the unit % or px, not \(text.quoted)")
+        }
+    }
+}

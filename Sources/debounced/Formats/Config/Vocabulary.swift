@@ -1,0 +1,38 @@
+/// The settings that each kind of mapping may hold.
+package enum Vocabulary {
+    static let top: [String] = ["devices", "defaults", "buttons", "initial_scene"]
+    static let device: [String] = [
+        "name", "phys", "uniq", "path", "id", "kind", "access", "rotate", "calibration", "size", "radius", "axes",
+        "wake",
+    ]
+    static let wake: [String] = ["after", "grace", "run"] + commandOptions
+    static let axes: [String] = ["x", "y"]
+    static let defaults: [String] = [
+        "chatter", "min_press", "settle", "cooldown", "quiet", "limit", "while_busy", "timeout",
+    ]
+    static let input: [String] = ["key", "region", "device"]
+    package static let region: [String] = ["x", "y", "width", "height"]
+
+    /// The guards that an action sets, or takes from its button.
+    static let guards: [String] = ["settle", "cooldown", "quiet", "limit", "once", "while_busy", "ack"]
+    static let commandOptions: [String] = ["timeout", "env", "directory", "user"]
+    /// What a button with `actions` cannot set for them.
+    static let actionOnly: [String] = ["gesture", "taps", "within", "after", "repeat", "set_scene", "run"]
+    static let action: [String] = actionOnly + guards + commandOptions + ["enabled", "on_reject"]
+    static let button: [String] =
+        input + action + [
+            "inputs", "actions", "chatter", "min_press", "group", "guard", "allow_trigger", "consume", "reveal",
+            "scenes", "led",
+        ]
+    static let repeats: [String] = ["after", "every"]
+    static let led: [String] = ["name", "when"]
+
+    static let all: Set<String> = Set(top + device + button)
+
+    /// The variables that the daemon sets for a command.
+    package static let factNames: [String] = ["BUTTON", "ACTION", "DEVICE", "INSTANCE", "SEQ", "COUNT", "REASON"].map {
+        "DEBOUNCED_" + $0
+    }
+
+    package static let ledFolder: String = "/sys/class/leds"
+}

@@ -1,0 +1,122 @@
+import GuardCore
+import Support
+
+package enum Request: Equatable {
+    case subscribe(Subscription)
+    case status(button: String?)
+    case done(of: UInt64, succeeded: Bool, instance: String?)
+    case setEnabled(Bool, Scope)
+    case reset(Scope)
+    case lock(Scope, for: Interval?)
+    case unlock(Scope)
+    case trigger(button: String, action: String?, force: Bool)
+    case scene(String)
+    case setAsleep(Bool, device: String?)
+    case reload
+
+    private enum Operation: String, CaseIterable {
+        case subscribe, status, done, enable, disable, reset, lock, unlock, trigger, scene, sleep, wake, reload
+    }
+
+    /// The id is there for a bad request too, wherever the line was an object.
+    package static func parse(_ line: ArraySlice<UInt8>) -> (id: JSON?, request: Result<Request, RequestError>) {
+        let json: JSON
+        do {
+            json = try JSONParser.parse(line)
+        } catch {
+            let code: RequestError.Code = error == .tooDeep ? .tooLarge : .badRequest
+            return (nil, .failure(RequestError(code, "the request is not valid JSON: \(error.message)")))
+        }
+        return (json["id"], Result { () throws(RequestError) in try Request(RequestFields(json: json)) })
+    }
+
+    private init(_ fields: RequestFields) throws(RequestError) {
+        guard fields.json.fields != nil else { throw RequestError(.badRequest, "a request is a JSON object") }
+        let name = try fields.required("op", "text", \.string)
+        guard let op = Operation(rawValue: name) else {
+            let hint = Spelling.hint(for: name, among: Operation.allCases.map(\.rawValue))
+            throw RequestError(.unknownOp, "there is no op \(name.quoted)\(hint)")
+        }
+        switch op {
+        case .subscribe: self = .subscribe(try fields.subscription())
+        case .status: self = .status(button: try fields.text("button"))
+        case .done:
+            self = .done(
+                of: try fields.required("of", "a seq", \.count), succeeded: try fields.flag("ok") ?? true,
+                instance: try fields.text("instance"))
+        case .enable, .disable: self = .setEnabled(op == .enable, try fields.scope(allowsAll: false))
+        case .reset: self = .reset(try fields.scope(allowsAll: false))
+        case .lock: self = .lock(try fields.scope(allowsAll: true), for: try fields.lockDuration())
+        case .unlock: self = .unlock(try fields.scope(allowsAll: true))
+        case .trigger:
+            self = .trigger(
+                button: try fields.required("button", "text", \.string), action: try fields.text("action"),
+                force: try fields.flag("force") ?? false)
+        case .scene: self = .scene(try fields.required("scene", "text", \.string))
+        case .sleep, .wake: self = .setAsleep(op == .sleep, device: try fields.text("device"))
+        case .reload: self = .reload
+        }
+    }
+}
+
+private struct RequestFields {
+    let json: JSON
+
+    func optional<Value>(_ name: String, _ kind: String, _ convert: (JSON) -> Value?) throws(RequestError) -> Value? {
+        guard let field = json[name], field != .null else { return nil }
+        guard let value = convert(field) else { throw RequestError(.badRequest, "\(name) must be \(kind)") }
+        return value
+    }
+
+    func required<Value>(_ name: String, _ kind: String, _ convert: (JSON) -> Value?) throws(RequestError) -> Value {
+        guard let value = try optional(name, kind, convert) else {
+            throw RequestError(.badRequest, "\(name) is missing")
+        }
+        return value
+    }
+
+    func text(_ name: String) throws(RequestError) -> String? { try optional(name, "text", \.string) }
+    func flag(_ name: String) throws(RequestError) -> Bool? { try optional(name, "true or false", \.bool) }
+
+    func names(_ name: String) throws(RequestError) -> Set<String>? {
+        try optional(name, "a list of names") { field in
+            field.array.flatMap { items in items.allSatisfy { $0.string != nil } ? Set(items.compactMap(\.string)) : nil
+            }
+        }
+    }
+
+    func scope(allowsAll: Bool) throws(RequestError) -> Scope {
+        let all: Scope? = try flag("all") == true ? .all : nil
+        let scopes = [try text("button").map(Scope.button), try text("group").map(Scope.group), all].compactMap { $0 }
+        guard let scope = scopes.first, scopes.count == 1, allowsAll || scope != .all else {
+            throw RequestError(
+                .badRequest, "give exactly one of \(allowsAll ? "button, group or all" : "button or group")")
+        }
+        return scope
+    }
+
+    func lockDuration() throws(RequestError) -> Interval? {
+        try optional("for_ms", "a number above 0, up to the limit of 30 days") { field in
+            field.interval.flatMap { $0 > .zero && $0 <= Limits.longestInterval ? $0 : nil }
+        }
+    }
+
+    func eventKinds() throws(RequestError) -> [Event.Kind] {
+        guard let wanted = try names("events") else { return Event.Kind.allCases }
+        let known = Event.Kind.allCases.map(\.rawValue)
+        if let unknown = wanted.subtracting(known).min() {
+            throw RequestError(.badRequest, "\(unknown.quoted) is not \(alternatives(known))")
+        }
+        return Event.Kind.allCases.filter { wanted.contains($0.rawValue) }
+    }
+
+    func subscription() throws(RequestError) -> Subscription {
+        let subscription = Subscription(
+            buttons: try names("buttons"), kinds: try eventKinds(), acknowledges: try flag("ack") ?? false,
+            since: try optional("since", "a seq", \.count), instance: try text("instance"))
+        if subscription.acknowledges && !subscription.kinds.contains(.accepted) {
+            throw RequestError(.badRequest, "a client that acknowledges must take accepted events")
+        }
+        return subscription
+    }
+}

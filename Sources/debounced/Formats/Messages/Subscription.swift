@@ -1,0 +1,18 @@
+import GuardCore
+
+/// Which events a client has asked for.
+package struct Subscription: Equatable {
+    /// Nil for all.
+    package var buttons: Set<String>?
+    var kinds: [Event.Kind] = Event.Kind.allCases
+    package var acknowledges: Bool = false
+    package var since: UInt64?
+    package var instance: String?
+
+    /// Events that are about no button pass the `buttons` filter.
+    package func wants(_ event: Event) -> Bool {
+        guard kinds.contains(event.kind) else { return false }
+        guard let buttons, let button = event.button else { return true }
+        return buttons.contains(button)
+    }
+}

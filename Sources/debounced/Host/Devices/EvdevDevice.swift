@@ -1,0 +1,167 @@
+import CEvdev
+import Formats
+import Glibc
+import GuardCore
+import Support
+
+/// An open event node. One queue uses it at a time.
+package final class EvdevDevice: @unchecked Sendable {
+    package enum Reading {
+        case frame, nothingMore, gone
+    }
+
+    package let path: String
+    package let descriptor: Descriptor
+    private let handle: OpaquePointer
+    private var buffer: [input_event] = Array(repeating: input_event(), count: 256)
+    /// The part of `buffer` that no frame has taken yet.
+    private var unread: Range<Int> = 0..<0
+
+    package init(path: String) throws(Failure) {
+        self.path = path
+        descriptor = try EvdevDevice.open(path)
+        var handle: OpaquePointer?
+        let result = libevdev_new_from_fd(descriptor.raw, &handle)
+        guard result == 0, let handle else { throw Failure(cannot: "read \(path)", code: -result) }
+        self.handle = handle
+        let clockResult = libevdev_set_clock_id(handle, CLOCK_MONOTONIC)
+        guard clockResult == 0 else { throw Failure(cannot: "set the clock of \(path)", code: -clockResult) }
+    }
+
+    deinit { libevdev_free(handle) }
+
+    private static func open(_ path: String) throws(Failure) -> Descriptor {
+        // Only LEDs need it to be writable.
+        if let writable = try? Descriptor(opening: path, flags: O_RDWR | O_NONBLOCK) { return writable }
+        do {
+            return try Descriptor(opening: path, flags: O_RDONLY | O_NONBLOCK)
+        } catch  where error.code == EACCES || error.code == EPERM {
+            let user = Account(uid: geteuid())?.name ?? "USER"
+            throw Failure(
+                "\(error.message); join the input group (sudo usermod -aG input \(user)) and log in again, or use sudo")
+        }
+    }
+
+    package func describe() -> DeviceDescription {
+        var device = DeviceDescription()
+        device.name = libevdev_get_name(handle).map { String(cString: $0) } ?? ""
+        device.phys = libevdev_get_phys(handle).map { String(cString: $0) } ?? ""
+        device.uniq = libevdev_get_uniq(handle).map { String(cString: $0) } ?? ""
+        device.paths = [path]
+        device.bus = UInt16(truncatingIfNeeded: libevdev_get_id_bustype(handle))
+        device.vendor = UInt16(truncatingIfNeeded: libevdev_get_id_vendor(handle))
+        device.product = UInt16(truncatingIfNeeded: libevdev_get_id_product(handle))
+        device.version = UInt16(truncatingIfNeeded: libevdev_get_id_version(handle))
+        device.properties = Set((0...UInt16(INPUT_PROP_MAX)).filter { libevdev_has_property(handle, UInt32($0)) == 1 })
+        for type in 1...UInt16(EV_MAX) where libevdev_has_event_type(handle, UInt32(type)) == 1 {
+            device.codes[type] = Set(codes(of: type))
+        }
+        for code in codes(of: EventType.absolute) {
+            guard let info = libevdev_get_abs_info(handle, UInt32(code))?.pointee else { continue }
+            device.axes[code] = Axis(
+                minimum: info.minimum, maximum: info.maximum, flat: info.flat, resolution: info.resolution)
+        }
+        return device
+    }
+
+    /// The events that would bring a device at rest into this one's state, as of the opening or the last `catchUp`.
+    package func state() -> [InputEvent] {
+        var events: [InputEvent] = []
+        let slots = libevdev_get_num_slots(handle)
+        let slotCodes = slots > 0 ? codes(of: EventType.absolute).filter(AxisCode.perContact.contains) : []
+        for slot in 0..<max(slots, 0) {
+            events.append(InputEvent(EventType.absolute, AxisCode.slot, slot))
+            events += slotCodes.map {
+                InputEvent(EventType.absolute, $0, libevdev_get_slot_value(handle, UInt32(slot), UInt32($0)))
+            }
+        }
+        if slots > 0 { events.append(InputEvent(EventType.absolute, AxisCode.slot, libevdev_get_current_slot(handle))) }
+        for type in [EventType.absolute, EventType.key, EventType.toggle] {
+            for code in codes(of: type) where type != EventType.absolute || code < AxisCode.slot {
+                let value = libevdev_get_event_value(handle, UInt32(type), UInt32(code))
+                // A clone must learn of a switch that went off unseen.
+                if type != EventType.key || value != 0 { events.append(InputEvent(type, code, value)) }
+            }
+        }
+        return events
+    }
+
+    /// Adds to `frame` until it is whole.
+    ///
+    /// It reads past libevdev, which would cost time, and drop the keys of a keymap that was loaded after the opening.
+    /// The engine checks slots and codes itself, as it must for recordings.
+    func read(into frame: inout Frame) -> Reading {
+        while true {
+            if unread.isEmpty {
+                let size = MemoryLayout<input_event>.stride
+                let bytes = buffer.withUnsafeMutableBytes { Glibc.read(descriptor.raw, $0.baseAddress, $0.count) }
+                guard bytes >= size else {
+                    return bytes < 0 && (errno == EAGAIN || errno == EINTR) ? .nothingMore : .gone
+                }
+                unread = 0..<bytes / size
+            }
+            var raw = buffer[unread.removeFirst()]
+            guard raw.type == EV_SYN, raw.code == SYN_REPORT || raw.code == SYN_DROPPED else {
+                frame.events.append(InputEvent(raw.type, raw.code, raw.value))
+                continue
+            }
+            frame.time = Moment(microseconds: evdev_microseconds(&raw))
+            if raw.code == SYN_REPORT {
+                frame.kind = Frame.Kind(reportValue: raw.value, closing: frame.events)
+            } else {
+                catchUp()
+                (frame.kind, frame.events) = (.resync, state())
+            }
+            return .frame
+        }
+    }
+
+    /// Spares the daemon a wake-up for each movement of a mouse. Bit N keeps that relative axis, and nil everything.
+    package func muteMotion(except relative: UInt?) {
+        evdev_set_mask(descriptor.raw, UInt32(EventType.relative), relative ?? .max)
+        evdev_set_mask(descriptor.raw, UInt32(EventType.misc), relative == nil ? .max : 1 << MSC_SCAN)
+    }
+
+    /// Throws with `EBUSY` while another program has it.
+    func grab() throws(Failure) {
+        let result = libevdev_grab(handle, LIBEVDEV_GRAB)
+        guard result == 0 else { throw Failure(cannot: "grab \(path)", code: -result) }
+    }
+
+    func ungrab() { libevdev_grab(handle, LIBEVDEV_UNGRAB) }
+
+    /// Whether another program has grabbed it. The only way to know is to try.
+    package var isGrabbedElsewhere: Bool {
+        defer { ungrab() }
+        return libevdev_grab(handle, LIBEVDEV_GRAB) == -EBUSY
+    }
+
+    /// Asks the kernel afresh, and throws away what was waiting.
+    func catchUp() {
+        unread = 0..<0
+        var raw = input_event()
+        libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &raw)
+        // libevdev updates its state as the differences are read.
+        while libevdev_next_event(handle, LIBEVDEV_READ_FLAG_SYNC.rawValue, &raw) == LIBEVDEV_READ_STATUS_SYNC.rawValue
+        {}
+    }
+
+    /// Sends one frame to the device, as for its LEDs. Its readers see it too.
+    func inject(_ events: [InputEvent]) {
+        let frame = (events + [InputEvent(EventType.sync, SyncCode.report, 0)]).map(input_event.init)
+        _ = write(descriptor.raw, frame, frame.count * MemoryLayout<input_event>.stride)
+    }
+
+    private func codes(of type: UInt16) -> [UInt16] {
+        guard let last = UInt16(exactly: libevdev_event_type_get_max(UInt32(type))) else { return [] }
+        return (0...last).filter { libevdev_has_event_code(handle, UInt32(type), UInt32($0)) == 1 }
+    }
+}
+
+extension input_event {
+    /// With no stamp, which the kernel adds.
+    init(_ event: InputEvent) {
+        self.init()
+        (type, code, value) = (event.type, event.code, event.value)
+    }
+}

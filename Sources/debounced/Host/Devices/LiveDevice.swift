@@ -1,0 +1,101 @@
+import GuardCore
+import Support
+
+/// A real device that is to be read. The manager sets it up and takes it down, and in between it is the input loop's.
+package final class LiveDevice: @unchecked Sendable {
+    package let evdev: EvdevDevice
+    package let description: DeviceDescription
+    package let entry: DeviceEntry
+    /// A device that could not be cloned is only observed.
+    package let effectiveEntry: DeviceEntry
+    /// It could not be cloned for want of `/dev/uinput`, which may yet come.
+    package let awaitsUinput: Bool
+    private(set) var clone: UinputClone?
+    /// The LEDs that buttons drive, and whether each is lit.
+    private var drivenLEDs: [UInt16: Bool] = [:]
+    private var nextLEDRestoration: Moment = .zero
+    /// Its storage is used again and again.
+    private var frame: Frame = Frame()
+    private var hasFrame: Bool = false
+    private var eventsWrittenEarly: Int = 0
+    /// The engine's side of it, while it is attached.
+    package var attached: Device?
+    /// It has said that it has something to read, and has not been read dry since.
+    package private(set) var isReadable: Bool = true
+    package private(set) var hasGone: Bool = false
+
+    package init(_ evdev: EvdevDevice, description: DeviceDescription, entry: DeviceEntry, clone: UinputClone?) {
+        (self.evdev, self.description, self.entry, self.clone) = (evdev, description, entry, clone)
+        var effective = entry
+        if entry.access == .filter && clone == nil { effective.access = .observe }
+        effectiveEntry = effective
+        awaitsUinput = effective != entry && !UinputClone.isPossible
+    }
+
+    package var descriptors: [Descriptor] { [evdev.descriptor, clone?.descriptor].compactMap { $0 } }
+
+    package func noteReady(_ descriptor: Int32) {
+        if descriptor == evdev.descriptor.raw { isReadable = true }
+        guard let clone, descriptor == clone.descriptor.raw else { return }
+        // Only the grabbing descriptor reaches the real LEDs now.
+        let feedback = clone.readFeedback().filter { $0.type != EventType.led || drivenLEDs[$0.code] == nil }
+        if !feedback.isEmpty { evdev.inject(feedback) }
+    }
+
+    /// Reads one frame ahead, unless it has one. Nil if none is waiting.
+    package func nextFrameTime() -> Moment? {
+        if !hasFrame && isReadable {
+            let reading = evdev.read(into: &frame)
+            (hasFrame, isReadable, hasGone) = (reading == .frame, reading == .frame, reading == .gone)
+        }
+        return hasFrame ? frame.time : nil
+    }
+
+    /// Writes that frame to the clone now, if the engine is sure to forward it. False if the desktop is still waiting.
+    package func forwardEarly(asking engine: Engine) -> Bool {
+        guard let clone else { return true }
+        guard let attached, engine.willForwardUnchanged(frame, from: attached) else { return false }
+        eventsWrittenEarly = clone.send(frame)
+        return true
+    }
+
+    package var frameHasKeyGoingDown: Bool { frame.events.contains { $0.type == EventType.key && $0.value == 1 } }
+
+    /// Hands over that frame, and forwards what comes of it.
+    package func giveFrame(to engine: Engine) {
+        if let attached { engine.receive(frame, from: attached) }
+        forward()
+        if !drivenLEDs.isEmpty { restoreLEDs() }
+        frame.events.removeAll(keepingCapacity: true)
+        hasFrame = false
+    }
+
+    package func forward() {
+        guard let clone else { return }
+        attached?.takeForwarded { clone.send($0.dropFirst(eventsWrittenEarly)) }
+        eventsWrittenEarly = 0
+    }
+
+    /// A desktop writes all of a keyboard's LEDs whenever one of them changes.
+    private func restoreLEDs() {
+        let overwritten = frame.events.filter { $0.type == EventType.led && drivenLEDs[$0.code] == ($0.value == 0) }
+        // Two daemons that disagree about one LED must not keep each other busy.
+        guard !overwritten.isEmpty, frame.time >= nextLEDRestoration else { return }
+        nextLEDRestoration = frame.time + .milliseconds(100)
+        evdev.inject(overwritten.map { InputEvent(EventType.led, $0.code, $0.value == 0 ? 1 : 0) })
+    }
+
+    /// An LED that is no longer driven goes off.
+    package func drive(_ leds: [UInt16: Bool]) {
+        guard leds != drivenLEDs else { return }
+        let wanted = drivenLEDs.mapValues { _ in false }.merging(leds) { _, new in new }
+        evdev.inject(wanted.map { InputEvent(EventType.led, $0.key, $0.value ? 1 : 0) })
+        drivenLEDs = leds
+    }
+
+    /// Gives the device back to the desktop.
+    package func letGo() {
+        evdev.ungrab()
+        clone = nil
+    }
+}

@@ -1,0 +1,101 @@
+import CEvdev
+import Glibc
+import GuardCore
+import Support
+
+/// The virtual device that the desktop uses in place of a filtered one.
+package final class UinputClone {
+    /// A clone's phys is this and its source's node. The daemon knows its clones by it, and so does the udev rule.
+    fileprivate static let physPrefix: String = "debounced/"
+    private static let path: String = "/dev/uinput"
+
+    package static var isPossible: Bool { (try? Descriptor(opening: path, flags: O_RDWR)) != nil }
+
+    package let descriptor: Descriptor
+    private let handle: OpaquePointer
+    private var buffer: [input_event] = []
+
+    /// `state` gives the axes their first values.
+    init(of source: DeviceDescription, state: [InputEvent]) throws(Failure) {
+        let descriptor: Descriptor
+        do {
+            descriptor = try Descriptor(opening: UinputClone.path, flags: O_RDWR | O_NONBLOCK)
+        } catch {
+            throw Failure("\(error.message); it needs the uinput module, and the udev rule that make install adds")
+        }
+        let phys = UinputClone.physPrefix + Files.name(of: source.paths.first ?? "")
+        try attempt(to: "mark the clone") { uinput_set_phys(descriptor.raw, phys) }
+        let template = UinputClone.template(source.cloned, state: state)
+        defer { libevdev_free(template) }
+        var handle: OpaquePointer?
+        let result = template == nil ? -ENOMEM : libevdev_uinput_create_from_device(template, descriptor.raw, &handle)
+        guard result == 0, let handle else { throw Failure(cannot: "create a uinput device", code: -result) }
+        (self.descriptor, self.handle) = (descriptor, handle)
+    }
+
+    deinit { libevdev_uinput_destroy(handle) }
+
+    func send(_ events: ArraySlice<StampedEvent>) {
+        if !events.isEmpty { send(count: events.count) { events[events.startIndex + $0].event } }
+    }
+
+    /// Returns how many events that was, with the `SYN_REPORT`.
+    func send(_ frame: Frame) -> Int {
+        let events = frame.events
+        send(count: events.count + 1) {
+            $0 < events.count ? events[$0] : InputEvent(EventType.sync, SyncCode.report, 0)
+        }
+        return events.count + 1
+    }
+
+    /// One write for all of them, where libevdev would make one for each.
+    private func send(count: Int, event: (Int) -> InputEvent) {
+        if buffer.count < count { buffer = Array(repeating: input_event(), count: 2 * count) }
+        buffer.withUnsafeMutableBufferPointer { buffer in
+            for index in 0..<count { buffer[index] = input_event(event(index)) }
+            _ = write(descriptor.raw, buffer.baseAddress, count * MemoryLayout<input_event>.stride)
+        }
+    }
+
+    /// The LED changes and beeps that the desktop has asked of the clone.
+    func readFeedback() -> [InputEvent] {
+        var events: [InputEvent] = []
+        var raw = input_event()
+        while read(descriptor.raw, &raw, MemoryLayout<input_event>.stride) > 0 {
+            if raw.type == EventType.led || raw.type == EventType.sound {
+                events.append(InputEvent(raw.type, raw.code, raw.value))
+            }
+        }
+        return events
+    }
+
+    private static func template(_ device: DeviceDescription, state: [InputEvent]) -> OpaquePointer? {
+        guard let template = libevdev_new() else { return nil }
+        libevdev_set_name(template, device.name)
+        libevdev_set_id_bustype(template, Int32(device.bus))
+        libevdev_set_id_vendor(template, Int32(device.vendor))
+        libevdev_set_id_product(template, Int32(device.product))
+        libevdev_set_id_version(template, Int32(device.version))
+        for property in device.properties { libevdev_enable_property(template, UInt32(property)) }
+        for (type, codes) in device.codes where type != EventType.absolute {
+            for code in codes { libevdev_enable_event_code(template, UInt32(type), UInt32(code), nil) }
+        }
+        for (code, axis) in device.axes {
+            let value = state.first { $0.type == EventType.absolute && $0.code == code && code < AxisCode.slot }?.value
+            // The source has applied its fuzz already.
+            var info = input_absinfo(
+                value: value ?? 0, minimum: axis.minimum, maximum: axis.maximum, fuzz: 0, flat: axis.flat,
+                resolution: axis.resolution)
+            libevdev_enable_event_code(template, UInt32(EventType.absolute), UInt32(code), &info)
+        }
+        return template
+    }
+}
+
+extension DeviceDescription {
+    /// For a clone that some debounced made, the node of its source.
+    package var clonedNode: String? {
+        phys.hasPrefix(UinputClone.physPrefix)
+            ? "\(DeviceNode.folder)/\(phys.dropFirst(UinputClone.physPrefix.count))" : nil
+    }
+}

@@ -1,0 +1,84 @@
+import CEvdev
+import Glibc
+import GuardCore
+import Support
+
+/// The pipe that takes one command's output to the log.
+final class CommandOutput {
+    static let logLimit: Int = 64 * 1024
+
+    private let label: String
+    private let watcher: Watcher
+    private var reader: Descriptor?
+    private var partialLine: [UInt8] = []
+    private var total: Int = 0
+    private var lingering: Alarm?
+
+    /// Also returns the end that the command writes to.
+    static func open(label: String, watcher: Watcher) throws(Failure) -> (CommandOutput, writer: Descriptor) {
+        var ends: [Int32] = [-1, -1]
+        try attempt(to: "create a pipe") { pipe2(&ends, O_CLOEXEC) }
+        let (reader, writer) = (Descriptor(owning: ends[0]), Descriptor(owning: ends[1]))
+        _ = fcntl(reader.raw, F_SETFL, O_NONBLOCK)
+        let output = CommandOutput(label: label, watcher: watcher, reader: reader)
+        try watcher.add(reader) { _ in output.read() }
+        return (output, writer)
+    }
+
+    private init(label: String, watcher: Watcher, reader: Descriptor) {
+        (self.label, self.watcher, self.reader) = (label, watcher, reader)
+    }
+
+    /// Logs what is left, so that it comes before the exit status.
+    func commandExited() {
+        for _ in 0..<8 where read() {}
+        logPartialLine()
+        guard reader != nil else { return }
+        lingering = Alarm(after: .milliseconds(500), on: watcher.queue) { [unowned self] in abandon() }
+    }
+
+    /// Something that the command left running still holds the pipe. Closing it would kill that with SIGPIPE, and
+    /// keeping it would cost a descriptor for ever, so a detached `cat` takes it over.
+    private func abandon() {
+        guard let reader else { return }
+        _ = fcntl(reader.raw, F_SETFL, 0)
+        let drain = Command(arguments: ["/bin/sh", "-c", "exec 3<&0; cat <&3 &"])
+        _ = try? Launch(drain).spawn(input: reader, output: nil)
+        close()
+    }
+
+    /// False if there was nothing to read.
+    @discardableResult
+    private func read() -> Bool {
+        var chunk: [UInt8] = []
+        switch reader?.read(into: &chunk) {
+        case .bytes: log(chunk)
+        case .ended: close()
+        case .wouldBlock, nil: break
+        }
+        return !chunk.isEmpty
+    }
+
+    private func log(_ chunk: [UInt8]) {
+        guard total <= CommandOutput.logLimit else { return }
+        for byte in chunk.prefix(CommandOutput.logLimit - total) {
+            if byte == UInt8(ascii: "\n") { logPartialLine() } else { partialLine.append(byte == 0x09 ? 0x20 : byte) }
+        }
+        total += chunk.count
+        guard total > CommandOutput.logLimit else { return }
+        logPartialLine()
+        Log.warning("\(label): output past the limit of 64 KiB is not logged")
+    }
+
+    private func logPartialLine() {
+        if partialLine.last == UInt8(ascii: "\r") { partialLine.removeLast() }
+        if !partialLine.isEmpty { Log.info("\(label): \(String(decoding: partialLine, as: UTF8.self))") }
+        partialLine = []
+    }
+
+    private func close() {
+        logPartialLine()
+        lingering = nil
+        reader.take().map(watcher.remove)
+    }
+}

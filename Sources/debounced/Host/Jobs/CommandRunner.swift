@@ -1,0 +1,139 @@
+import Dispatch
+import Glibc
+import GuardCore
+import Support
+
+/// Starts, stops and reaps commands, on the service queue.
+package final class CommandRunner {
+    package typealias Ending = (_ job: Job.ID, _ exit: Int?, _ timedOut: Bool) -> Void
+
+    private final class Child {
+        let job: Job.ID
+        let pid: pid_t
+        let label: String
+        let output: CommandOutput
+        var timeout: Alarm?
+        var hasTimedOut: Bool = false
+        var isStopping: Bool = false
+
+        init(job: Job.ID, pid: pid_t, label: String, output: CommandOutput) {
+            (self.job, self.pid, self.label, self.output) = (job, pid, label, output)
+        }
+    }
+
+    private final class Waiter {
+        let isOver: () -> Bool
+        let work: () -> Void
+        var patience: Alarm?
+
+        init(isOver: @escaping () -> Bool, work: @escaping () -> Void) { (self.isOver, self.work) = (isOver, work) }
+    }
+
+    /// Between SIGTERM and SIGKILL.
+    package static let grace: Interval = .seconds(2)
+
+    private let watcher: Watcher
+    private let instance: String
+    private let onEnd: Ending
+    private var children: [pid_t: Child] = [:]
+    /// By process group, which can outlive the command's own process.
+    private var pendingKills: [pid_t: Alarm] = [:]
+    private var waiters: [Waiter] = []
+    private var lastLimitReport: Moment?
+
+    package init(watcher: Watcher, instance: String, onEnd: @escaping Ending) {
+        (self.watcher, self.instance, self.onEnd) = (watcher, instance, onEnd)
+    }
+
+    package func start(_ job: Job) {
+        let subject = [job.button, job.action].compactMap { $0 }.joined(separator: "/")
+        let label =
+            job.button == nil ? "wake of \(job.device ?? "")" : subject + (job.reason == nil ? "" : " on_reject")
+        do {
+            let launch = try Launch(job.command, facts: Facts.variables(for: job, instance: instance))
+            let (output, writer) = try CommandOutput.open(label: label, watcher: watcher)
+            let child = Child(job: job.id, pid: try launch.spawn(output: writer), label: label, output: output)
+            children[child.pid] = child
+            child.timeout = job.command.timeout.map { limit in
+                Alarm(after: limit, on: watcher.queue) { [unowned self, unowned child] in
+                    Log.warning("\(label): timed out after \(limit.text)")
+                    child.hasTimedOut = true
+                    stop(child)
+                }
+            }
+        } catch {
+            Log.warning("\(label): \(error.message)")
+            onEnd(job.id, nil, false)
+        }
+    }
+
+    package func stop(_ job: Job.ID) { children.values.first { $0.job == job }.map(stop) }
+
+    /// At most once a minute, since each command that ends makes room for one more.
+    package func reportLimit() {
+        guard lastLimitReport.map({ Clock.now - $0 >= .seconds(60) }) ?? true else { return }
+        lastLimitReport = Clock.now
+        Log.warning("commands have reached the limit of \(Limits.commands) at once; more are rejected as busy")
+    }
+
+    package func stopAll() { children.values.forEach(stop) }
+
+    /// Reaps every child that has exited, whoever started it.
+    package func reap() {
+        var status: Int32 = 0
+        while case let pid = waitpid(-1, &status, WNOHANG), pid > 0 {
+            guard let child = children.removeValue(forKey: pid) else { continue }
+            child.timeout = nil
+            child.output.commandExited()
+            let signal = Int(status & 0x7f)
+            let exit = signal == 0 ? Int(status >> 8 & 0xff) : 128 + signal
+            let text = "\(child.label): " + (signal == 0 ? "exit status \(exit)" : "ended by signal \(signal)")
+            if exit == 0 { Log.info(text) } else { Log.warning(text) }
+            // The number of an empty group may go to another process.
+            if kill(-pid, 0) != 0 { pendingKills[pid] = nil }
+            onEnd(child.job, exit, child.hasTimedOut)
+        }
+        wakeWaiters()
+    }
+
+    /// Runs `work` once the commands that are being stopped now have exited.
+    package func whenStopped(_ work: @escaping () -> Void) {
+        let stopping = children.values.filter(\.isStopping).map(\.pid)
+        wait(atMost: .seconds(3), until: { [unowned self] in stopping.allSatisfy { children[$0] == nil } }, work)
+    }
+
+    /// Runs `work` once nothing runs or waits to be killed.
+    package func whenIdle(atMost limit: Interval, _ work: @escaping () -> Void) {
+        wait(atMost: limit, until: { [unowned self] in children.isEmpty && pendingKills.isEmpty }, work)
+    }
+
+    private func stop(_ child: Child) {
+        guard !child.isStopping else { return }
+        let group = child.pid
+        child.isStopping = true
+        kill(-group, SIGTERM)
+        // A stopped process would not act on SIGTERM.
+        kill(-group, SIGCONT)
+        pendingKills[group] = Alarm(after: CommandRunner.grace, on: watcher.queue) { [unowned self] in
+            kill(-group, SIGKILL)
+            if children[group] != nil { kill(group, SIGKILL) }
+            pendingKills[group] = nil
+            wakeWaiters()
+        }
+    }
+
+    private func wait(atMost limit: Interval, until isOver: @escaping () -> Bool, _ work: @escaping () -> Void) {
+        if isOver() { return work() }
+        let waiter = Waiter(isOver: isOver, work: work)
+        waiter.patience = Alarm(after: limit, on: watcher.queue) { [unowned self, unowned waiter] in wake(waiter) }
+        waiters.append(waiter)
+    }
+
+    private func wakeWaiters() { waiters.filter { $0.isOver() }.forEach(wake) }
+
+    private func wake(_ waiter: Waiter) {
+        waiters.removeAll { $0 === waiter }
+        waiter.patience = nil
+        waiter.work()
+    }
+}

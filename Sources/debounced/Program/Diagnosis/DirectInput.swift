@@ -1,0 +1,62 @@
+import Glibc
+import GuardCore
+import Host
+import Support
+
+/// Reads every device, beside the daemon and the desktop.
+final class DirectInput {
+    let descriptions: [DeviceDescription]
+    private let engine: Engine = Engine(RawPresses.configuration, mode: .replay(workTakes: .zero), now: Clock.now)
+    private let epoll: Epoll
+    private let signals: Signals
+    private var devices: [LiveDevice] = []
+    private var edges: ArraySlice<RawPresses.Edge> = []
+    /// By Ctrl-C.
+    private var wasStopped: Bool = false
+
+    init(configuration: Configuration) throws(Failure) {
+        let survey = try DeviceSurvey()
+        descriptions = survey.descriptions
+        guard !descriptions.isEmpty else {
+            throw survey.failures.first ?? Failure("there are no input devices under \(DeviceNode.folder)")
+        }
+        if let failure = survey.failures.first { Output.remark(failure.message.printable) }
+        epoll = try Epoll()
+        signals = try Signals()
+        try epoll.add(signals.descriptor, token: UInt64(signals.descriptor.raw))
+        for (index, (evdev, description)) in survey.devices.enumerated() {
+            if evdev.isGrabbedElsewhere {
+                Output.remark(
+                    "\(description.name.quoted) is grabbed, by the daemon or another program, and cannot be read here; "
+                        + "sudo systemctl stop debounced.socket debounced frees what the daemon has.")
+            }
+            let entry = RawPresses.entry(index, like: configuration.entry(matching: description))
+            let device = LiveDevice(evdev, description: description, entry: entry, clone: nil)
+            device.attached = engine.attach(description, entry: entry, state: evdev.state())
+            try epoll.add(evdev.descriptor, token: UInt64(evdev.descriptor.raw))
+            devices.append(device)
+        }
+    }
+
+    /// Nil at the deadline, on Ctrl-C, and when no device is left.
+    func next(before deadline: Moment?) -> RawPresses.Edge? {
+        while edges.isEmpty {
+            let left = deadline.map { ($0 - Clock.now).microseconds }
+            guard !wasStopped, !devices.isEmpty, left ?? 1 > 0 else { return nil }
+            for index in 0..<epoll.wait(milliseconds: left.map { Int32(clamping: $0 / 1000 + 1) } ?? -1) {
+                for device in devices { device.noteReady(Int32(truncatingIfNeeded: epoll[index].token)) }
+            }
+            wasStopped = signals.next() != nil
+            devices.forEach(read)
+            for case .publish(let event) in engine.takeEffects() { edges += RawPresses.Edge(event).map { [$0] } ?? [] }
+        }
+        return edges.popFirst()
+    }
+
+    private func read(_ device: LiveDevice) {
+        while device.nextFrameTime() != nil { device.giveFrame(to: engine) }
+        guard device.hasGone else { return }
+        epoll.remove(device.evdev.descriptor)
+        devices.removeAll { $0 === device }
+    }
+}

@@ -1,0 +1,88 @@
+import GuardCore
+import Support
+
+/// The gaps of every input, and the report of `tune`.
+struct Tuning {
+    private struct Input: Hashable {
+        let device: Int
+        /// Nil for touches.
+        let key: Key?
+    }
+
+    private static let barWidth: Int = 40
+
+    private let deviceNames: [String]
+    private var gaps: [Input: Gaps] = [:]
+
+    init(devices: [DeviceDescription]) { deviceNames = devices.map(\.name) }
+
+    /// A wheel's steps have no bounce to find.
+    mutating func add(_ edge: RawPresses.Edge) {
+        guard edge.key?.isStep != true else { return }
+        gaps[Input(device: edge.device, key: edge.key), default: Gaps()].add(isDown: edge.isDown, at: edge.time)
+    }
+
+    /// The most pressed first.
+    private var inputs: [(device: String, input: String, gaps: Gaps)] {
+        gaps.map { input, gaps in
+            var gaps = gaps
+            gaps.settleDoubt()
+            return (device: deviceNames[input.device], input: input.key?.name ?? "touch", gaps: gaps)
+        }.sorted { (-$0.gaps.presses, $0.device, $0.input) < (-$1.gaps.presses, $1.device, $1.input) }
+    }
+
+    var json: JSON {
+        inputs.map { device, input, gaps in
+            let bins = zip([.zero] + Gaps.binEnds, gaps.bins).map { JSON(["from_ms": $0, "count": $1]) }
+            return JSON([
+                "device": device, "input": input, "presses": gaps.presses, "bounces": gaps.bounces.count, "gaps": bins,
+                "chatter_ms": gaps.chatter, "cooldown_ms": gaps.cooldown,
+            ])
+        }.json
+    }
+
+    var lines: [String] {
+        guard !gaps.isEmpty else { return ["Too little data: nothing was pressed."] }
+        let sections = inputs.map { device, input, gaps in
+            ["\(input) on \(device.quoted): \(gaps.presses) \(gaps.presses == 1 ? "press" : "presses")"]
+                + Tuning.histogram(gaps) + Tuning.advice(gaps)
+        }
+        return Array(sections.joined(separator: [""]))
+    }
+
+    private static func histogram(_ gaps: Gaps) -> [String] {
+        guard let first = gaps.bins.firstIndex(where: { $0 > 0 }), let last = gaps.bins.lastIndex(where: { $0 > 0 }),
+            let most = gaps.bins.max()
+        else { return [] }
+        let starts = [.zero] + Gaps.binEnds
+        let rows = (first...last).map { bin in
+            let range =
+                starts[bin].text.rightAligned(to: 7)
+                + (bin < Gaps.binEnds.count ? " to \(Gaps.binEnds[bin].text)" : " and up")
+            let bar = String(repeating: "#", count: (gaps.bins[bin] * barWidth + most - 1) / most)
+            return [range, String(gaps.bins[bin]).rightAligned(to: String(most).count), bar]
+        }
+        return ["  Time up before each press:"] + table(rows).map { "  " + $0 }
+    }
+
+    private static func advice(_ gaps: Gaps) -> [String] {
+        guard let chatter = gaps.chatter, let cooldown = gaps.cooldown else {
+            return [
+                "  Too little data for a suggestion: \(counted(gaps.count, "gap")), and it takes \(Gaps.fewestGaps)."
+            ]
+        }
+        func span(_ range: ClosedRange<Interval>) -> String {
+            range.lowerBound == range.upperBound
+                ? range.lowerBound.text : "\(range.lowerBound.text) to \(range.upperBound.text)"
+        }
+        let bounces = gaps.bounces.range.map { "\(counted(gaps.bounces.count, "bounce")) of \(span($0))" }
+        let quickest = gaps.deliberate.range.map { "; the quickest real gap was \($0.lowerBound.text)" } ?? ""
+        let repeats = gaps.repeats.range.map {
+            "\(counted(gaps.repeats.count, "quick repeat")), \(span($0)) after the press before; use 0 if they were meant"
+        }
+        return table([
+            ["  chatter: \(chatter.text)", "# " + (bounces ?? "the default, as nothing bounced") + quickest],
+            ["  cooldown: \(cooldown.text)", "# " + (repeats ?? "the default, as no press came within 1s of another")],
+        ])
+    }
+}

@@ -1,0 +1,34 @@
+import Daemon
+import Host
+import Support
+
+extension Subcommand {
+    static let run: Subcommand = Subcommand(
+        name: "run", summary: "Run the daemon",
+        options: [
+            .config,
+            Option(name: "default-config", help: "Observe all clicks and taps, whatever is in /etc"),
+            .socket,
+            Option(name: "state-dir", value: "FOLDER", help: "Where the state file lives (default /var/lib/debounced)"),
+            Option(name: "table", help: "Print each verdict, as watch does"),
+            Option(
+                name: "input", value: "RECORDING", help: "Play this in real time in place of the devices; may repeat",
+                repeats: true),
+            Option(name: "exit-at-end", help: "Stop when the recording ends"),
+        ],
+        example: "debounced run --config panel.yaml --socket /tmp/panel.sock --state-dir /tmp/panel --table"
+    ) { arguments, _ throws(Failure) in
+        if arguments.has("default-config") && arguments.has("config") {
+            throw arguments.wrongCall("--default-config cannot stand beside --config")
+        }
+        if arguments.has("exit-at-end") && !arguments.has("input") {
+            throw arguments.wrongCall("--exit-at-end needs --input")
+        }
+        let options = Service.Options(
+            config: arguments.has("default-config") ? .builtIn : arguments.config, socket: arguments.socketPath,
+            stateFolder: arguments["state-dir"] ?? "/var/lib/debounced", recordings: arguments.all("input"),
+            printsTable: arguments.has("table"), exitsAtEnd: arguments.has("exit-at-end"))
+        Memory.keepSmall()
+        try Service(options).run()
+    }
+}

@@ -1,0 +1,50 @@
+import Daemon
+import Formats
+import Support
+
+struct Option {
+    let name: String
+    /// What its value is called, if it takes one.
+    var value: String?
+    let help: String
+    var repeats: Bool = false
+
+    static let config: Option = Option(
+        name: "config", value: "FILE", help: "The configuration (default \(ConfigSource.standardPath))")
+    static let socket: Option = Option(
+        name: "socket", value: "PATH", help: "The socket (default $DEBOUNCED_SOCKET, or \(Listener.standardPath))")
+    static let json: Option = Option(name: "json", help: "Print JSON, for programs")
+}
+
+struct Subcommand {
+    let name: String
+    let summary: String
+    /// As the usage line shows them.
+    var operands: String = ""
+    var operandCount: ClosedRange<Int> = 0...0
+    let options: [Option]
+    let example: String
+    let run: @Sendable (Arguments, Output) throws(Failure) -> Void
+
+    static let all: [Subcommand] = [
+        .run, .check, .replay, .devices, .learn, .tune, .map, .watch, .status, .why, .enable, .disable, .reset, .lock,
+        .unlock, .trigger, .done,
+        .scene, .sleep, .wake, .reload, .connect,
+    ]
+
+    var usage: String { "debounced \(name) [OPTIONS] \(operands)".trimmed }
+
+    var help: [String] {
+        let rows = options.map { ["  --\($0.name)\($0.value.map { " " + $0 } ?? "")", $0.help] }
+        return [summary + ".", "", "Usage: " + usage, "", "Options:"] + table(rows + [["  --help", "Show this help"]])
+            + ["", "Example:", "  " + example]
+    }
+
+    static var overview: [String] {
+        ["debounced makes one press mean one action.", "", "Usage: debounced COMMAND [OPTIONS]", "", "Commands:"]
+            + table(all.map { ["  " + $0.name, $0.summary] })
+            + ["", "Options:"]
+            + table([["  --help", "Show this help, or a command's"], ["  --version", "Show the version"]])
+            + ["", "Example:", "  debounced run --config panel.yaml --table"]
+    }
+}

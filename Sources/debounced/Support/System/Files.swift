@@ -1,0 +1,72 @@
+import Glibc
+
+package enum Files {
+    package static func status(of path: String) -> stat? {
+        var status = stat()
+        return stat(path, &status) == 0 ? status : nil
+    }
+
+    /// Stops soon after `limit`, so that the caller can refuse an endless file.
+    package static func read(_ path: String, limit: Int) throws(Failure) -> [UInt8] {
+        let file = try Descriptor(opening: path)
+        var bytes: [UInt8] = []
+        while bytes.count <= limit {
+            guard case .ended(let error) = file.read(into: &bytes) else { continue }
+            if let error { throw Failure(cannot: "read \(path)", code: error) }
+            break
+        }
+        return bytes
+    }
+
+    /// Leaves either the old contents or the new, whenever the power fails.
+    package static func replace(_ path: String, with bytes: [UInt8]) throws(Failure) {
+        let draft = path + ".new"
+        do throws(Failure) {
+            let file = try Descriptor(opening: draft, flags: O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, mode: 0o600)
+            // One run under sudo must not leave a file that the service cannot read.
+            if geteuid() == 0, let owner = status(of: folder(of: path)) {
+                _ = fchown(file.raw, owner.st_uid, owner.st_gid)
+            }
+            try Descriptor.writeAll(bytes, to: file.raw, named: draft)
+            try attempt(to: "write \(draft)") { fsync(file.raw) }
+            try attempt(to: "replace \(path)") { rename(draft, path) }
+        } catch {
+            unlink(draft)
+            throw error
+        }
+        let folder = try Descriptor(opening: folder(of: path))
+        fsync(folder.raw)
+    }
+
+    /// In name order. Empty for a folder that does not exist.
+    package static func names(in folder: String) throws(Failure) -> [String] {
+        guard let stream = opendir(folder) else {
+            let code = errno
+            if code == ENOENT { return [] }
+            throw Failure(cannot: "list \(folder)", code: code)
+        }
+        defer { closedir(stream) }
+        var names: [String] = []
+        while let entry = readdir(stream) {
+            // An entry is only as long as its name, so the field must not be copied whole.
+            let offset = MemoryLayout<dirent>.offset(of: \.d_name) ?? 0
+            names.append(String(cString: (UnsafeRawPointer(entry) + offset).assumingMemoryBound(to: CChar.self)))
+        }
+        return names.filter { !$0.hasPrefix(".") }.sorted()
+    }
+
+    package static func makeFolder(_ path: String) throws(Failure) {
+        guard status(of: path) == nil else { return }
+        if folder(of: path) != path { try makeFolder(folder(of: path)) }
+        if mkdir(path, 0o755) != 0 && errno != EEXIST { throw Failure(cannot: "create \(path)") }
+    }
+
+    package static func folder(of path: String) -> String {
+        guard let slash = path.utf8.lastIndex(of: UInt8(ascii: "/")) else { return "." }
+        return slash == path.startIndex ? "/" : String(decoding: path.utf8[..<slash], as: UTF8.self)
+    }
+
+    package static func name(of path: String) -> String {
+        String(decoding: path.utf8.split(separator: UInt8(ascii: "/")).last ?? path.utf8[...], as: UTF8.self)
+    }
+}

@@ -1,0 +1,1 @@
+package let version: String = "0.1.0"

@@ -1,3 +1,0 @@
-import Glibc
-
-func environmentValue(_ name: String) -> String? { getenv(name).map { String(cString: $0) } }

@@ -1,1 +1,0 @@
-let version: String = "0.1.0"
