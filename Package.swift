@@ -1,33 +1,41 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-// These checks are two fifths of the work of a press. Debug builds, and so the tests, keep them.
+// Exclusivity checks are two fifths of the work of a press. Debug builds, and so the tests, keep them.
 let fast: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))]
+// A press crosses all four modules of the engine, which must cost no more than if they were one.
+let inlined: [SwiftSetting] = fast + [.unsafeFlags(["-cross-module-optimization"], .when(configuration: .release))]
+
+func engine(_ name: String, imports: [String]) -> Target {
+    .target(
+        name: name, dependencies: imports.map { .target(name: $0) }, path: "Sources/GuardCore/\(name)",
+        swiftSettings: inlined)
+}
+
+func program(_ name: String, imports: [String]) -> Target {
+    .target(
+        name: name, dependencies: imports.map { .target(name: $0) }, path: "Sources/debounced/\(name)",
+        swiftSettings: fast)
+}
 
 let package = Package(
     name: "debounced",
     products: [.executable(name: "debounced", targets: ["debounced"])],
     targets: [
-        .target(name: "GuardCore", swiftSettings: fast),
         .systemLibrary(name: "CEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
         .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
         .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
-        .target(
-            name: "Support", dependencies: ["GuardCore", "CEvdev"],
-            path: "Sources/debounced/Support", swiftSettings: fast),
-        .target(
-            name: "Formats", dependencies: ["GuardCore", "Support", "CEvdev", "CYaml"],
-            path: "Sources/debounced/Formats", swiftSettings: fast),
-        .target(
-            name: "Host", dependencies: ["GuardCore", "Support", "Formats", "CEvdev", "CUdev"],
-            path: "Sources/debounced/Host", swiftSettings: fast),
-        .target(
-            name: "Daemon", dependencies: ["GuardCore", "Support", "Formats", "Host", "CEvdev"],
-            path: "Sources/debounced/Daemon", swiftSettings: fast),
+        engine("GuardModel", imports: []),
+        engine("GuardInput", imports: ["GuardModel"]),
+        engine("GuardRules", imports: ["GuardModel"]),
+        engine("GuardCore", imports: ["GuardInput", "GuardRules"]),
+        program("Support", imports: ["GuardModel", "CEvdev"]),
+        program("Formats", imports: ["Support", "GuardInput", "CYaml"]),
+        program("Host", imports: ["Formats", "GuardCore", "CUdev"]),
+        program("Daemon", imports: ["Host"]),
         .executableTarget(
-            name: "debounced", dependencies: ["GuardCore", "Support", "Formats", "Host", "Daemon", "CEvdev"],
-            path: "Sources/debounced/Program", swiftSettings: fast),
+            name: "debounced", dependencies: ["Daemon"], path: "Sources/debounced/Program", swiftSettings: fast),
         .testTarget(name: "GuardCoreTests", dependencies: ["GuardCore"]),
-        .testTarget(name: "DebouncedTests", dependencies: ["GuardCore", "Support", "Formats", "Daemon", "debounced"]),
+        .testTarget(name: "DebouncedTests", dependencies: ["debounced"]),
     ]
 )

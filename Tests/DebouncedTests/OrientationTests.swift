@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Testing
 
 @testable import debounced

@@ -1,4 +1,6 @@
 import GuardCore
+import GuardInput
+import GuardModel
 
 @testable import Formats
 
@@ -49,7 +51,7 @@ struct EngineFuzz {
         while !fuzz.rest.isEmpty { fuzz.useOneDevice() }
         fuzz.engine.shutDown()
         while let job = fuzz.takeEffects() ? fuzz.running.popLast() : nil {
-            fuzz.engine.commandEnded(job, exit: 0, timedOut: false)
+            fuzz.engine.requests.commandEnded(job, exit: 0, timedOut: false)
         }
         precondition(fuzz.engine.status().allSatisfy { !$0.isDown && $0.actions.allSatisfy(\.work.isEmpty) })
     }
@@ -82,20 +84,20 @@ struct EngineFuzz {
         let scope: Scope = pick([.button("a"), .button("b"), .group("g")])
         switch kind % 12 {
         case 0: engine.reconfigure(pick(EngineFuzz.configurations))
-        case 1: try engine.setEnabled(pick([true, false]), scope)
-        case 2: try engine.reset(scope)
-        case 3: try engine.lock(scope, for: pick([nil, .seconds(1)]), client: 1)
-        case 4: try engine.unlock(scope)
-        case 5: engine.clientLeft(1)
-        case 6: try engine.subscribe(1, to: nil, acknowledges: true)
+        case 1: try engine.requests.setEnabled(pick([true, false]), scope)
+        case 2: try engine.requests.reset(scope)
+        case 3: try engine.requests.lock(scope, for: pick([nil, .seconds(1)]), client: 1)
+        case 4: try engine.requests.unlock(scope)
+        case 5: engine.requests.clientLeft(1)
+        case 6: try engine.requests.subscribe(1, to: nil, acknowledges: true)
         case 7:
-            _ = try engine.trigger(
+            _ = try engine.requests.trigger(
                 pick(["a", "b"]), action: pick([nil, "r"]), force: pick([true, false]), isPrivileged: true)
-        case 8: _ = engine.acknowledge(engine.seq &- UInt64(byte() % 8), succeeded: true)
+        case 8: _ = engine.requests.acknowledge(engine.seq &- UInt64(byte() % 8), succeeded: true)
         case 9: engine.machineWasSuspended()
         default:
             guard !running.isEmpty else { return }
-            engine.commandEnded(running.remove(at: Int(byte()) % running.count), exit: 0, timedOut: false)
+            engine.requests.commandEnded(running.remove(at: Int(byte()) % running.count), exit: 0, timedOut: false)
         }
     }
 

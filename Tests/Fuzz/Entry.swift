@@ -1,4 +1,6 @@
 import GuardCore
+import GuardInput
+import GuardModel
 
 @testable import Daemon
 @testable import Formats

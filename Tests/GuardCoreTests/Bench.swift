@@ -1,4 +1,6 @@
 import GuardCore
+import GuardInput
+import GuardModel
 
 let keyA: UInt16 = 30
 let keyB: UInt16 = 48
@@ -45,7 +47,7 @@ final class Bench {
 
     init(
         _ buttons: [ButtonSettings], on description: DeviceDescription = .keyboard,
-        entry: DeviceEntry = DeviceEntry(name: "device"), mode: Engine.Mode = .live, saved: SavedState = SavedState(),
+        entry: DeviceEntry = DeviceEntry(name: "device"), mode: Mode = .live, saved: SavedState = SavedState(),
         state: [InputEvent] = []
     ) {
         engine = Engine(Configuration(devices: [entry], buttons: buttons), mode: mode, saved: saved)
@@ -77,7 +79,7 @@ final class Bench {
             if case .publish(let event) = effect { events.append(event) }
             if case .start(let job) = effect { started.append(job) }
             if case .stop(let id) = effect { stopped.append(id) }
-            if case .save(let state) = effect { saved = state }
+            if case .save(let state, _) = effect { saved = state }
         }
     }
 
@@ -104,7 +106,7 @@ final class Bench {
 
     func endCommand(_ index: Int, at time: Double, exit: Int? = 0, timedOut: Bool = false) {
         collect()
-        at(time).commandEnded(started[index].id, exit: exit, timedOut: timedOut)
+        at(time).requests.commandEnded(started[index].id, exit: exit, timedOut: timedOut)
     }
 }
 

@@ -1,4 +1,5 @@
 import GuardCore
+import GuardModel
 import Testing
 
 /// Each interval is tried a microsecond before its end, and at it.
@@ -44,8 +45,8 @@ struct BoundaryTests {
     @Test(arguments: [(999.999, "locked"), (1000, "accepted")])
     func timedLock(time: Double, verdict: String) throws {
         let bench = Bench([button("a")])
-        try bench.engine.lock(.all, for: ms(1000), client: 1)
-        bench.engine.clientLeft(1)
+        try bench.engine.requests.lock(.all, for: ms(1000), client: 1)
+        bench.engine.requests.clientLeft(1)
         bench.click(time)
         #expect(bench.log().last?.hasSuffix(verdict) == true)
     }
@@ -56,7 +57,7 @@ struct BoundaryTests {
     ])
     func ack(time: Double, lines: [String]) throws {
         let bench = Bench([button("a", actions: [action { $0.ack = .within(ms(1000)) }])])
-        try bench.engine.subscribe(1, to: nil, acknowledges: true)
+        try bench.engine.requests.subscribe(1, to: nil, acknowledges: true)
         for start in [0, time] { bench.click(start) }
         #expect(bench.log() == ["0 a accepted"] + lines)
     }

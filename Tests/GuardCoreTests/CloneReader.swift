@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 
 /// Reads an event stream as a desktop would, and notes whatever is ill formed.
 struct CloneReader {
@@ -25,7 +26,7 @@ struct CloneReader {
     private var isSlotted: Bool { device.axes[AxisCode.slot] != nil }
     private var touchKey: UInt16 { device.has(EventType.key, KeyCode.touch) ? KeyCode.touch : KeyCode.left }
 
-    mutating func read(_ events: [StampedEvent]) {
+    mutating func read(_ events: some Sequence<StampedEvent>) {
         for stamped in events {
             if stamped.time < time { faults.append("time went back") }
             time = stamped.time

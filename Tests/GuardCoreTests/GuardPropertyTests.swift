@@ -1,4 +1,5 @@
 import GuardCore
+import GuardModel
 import Testing
 
 /// Random guards under random mashing.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardInput
 
 /// Makes random, well-formed input for a synthetic device.
 struct Hands {

@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 
 func abs(_ code: UInt16, _ value: Int32) -> InputEvent { InputEvent(EventType.absolute, code, value) }
 func key(_ code: UInt16, _ value: Int32) -> InputEvent { InputEvent(EventType.key, code, value) }

@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Testing
 
 /// What the kernel's drivers send beyond plain presses.

@@ -1,4 +1,6 @@
 import GuardCore
+import GuardInput
+import GuardModel
 import Testing
 
 struct PanelTests {

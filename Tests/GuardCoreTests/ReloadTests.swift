@@ -1,4 +1,5 @@
 import GuardCore
+import GuardModel
 import Testing
 
 struct ReloadTests {
@@ -30,7 +31,7 @@ struct ReloadTests {
             }
         }
         let bench = Bench(members("a"))
-        try bench.engine.lock(.group("g"), for: nil, client: 1)
+        try bench.engine.requests.lock(.group("g"), for: nil, client: 1)
         bench.engine.reconfigure(Configuration(buttons: members("b")))
         bench.click(0, keyA)
         bench.click(100, keyB)
@@ -40,7 +41,7 @@ struct ReloadTests {
     @Test func aSceneThatComesBackIsNotEnteredUnasked() throws {
         let buttons = [button("a") { $0.scenes = ["paying"] }]
         let bench = Bench(buttons)
-        try bench.engine.requestScene("paying")
+        try bench.engine.requests.requestScene("paying")
         bench.engine.reconfigure(Configuration())
         bench.engine.reconfigure(Configuration(buttons: buttons))
         #expect(bench.engine.scene == "default")

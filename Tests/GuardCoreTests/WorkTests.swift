@@ -1,4 +1,5 @@
 import GuardCore
+import GuardModel
 import Testing
 
 struct WorkTests {
@@ -14,7 +15,7 @@ struct WorkTests {
 
     @Test func forcedWorkThatNobodyAcknowledgesIsBounded() throws {
         let bench = Bench([button("a", actions: [action { $0.ack = .forever }])])
-        for _ in 0...1024 { _ = try bench.engine.trigger("a", action: nil, force: true, isPrivileged: true) }
+        for _ in 0...1024 { _ = try bench.engine.requests.trigger("a", action: nil, force: true, isPrivileged: true) }
         #expect(bench.log().suffix(2) == ["0 a accepted", "0 a busy"])
     }
 
@@ -36,13 +37,13 @@ struct WorkTests {
 
     @Test func workLastsUntilBothTheCommandAndTheAckAreOver() throws {
         let bench = Bench([button("a", actions: [job { $0.ack = .forever }])])
-        try bench.engine.subscribe(1, to: ["a"], acknowledges: true)
+        try bench.engine.requests.subscribe(1, to: ["a"], acknowledges: true)
         bench.click(0)
         bench.endCommand(0, at: 100, exit: 1)
-        bench.engine.clientLeft(1)
-        try bench.engine.subscribe(2, to: nil, acknowledges: true)
+        bench.engine.requests.clientLeft(1)
+        try bench.engine.requests.subscribe(2, to: nil, acknowledges: true)
         bench.click(200)
-        #expect(bench.at(300).acknowledge(try #require(bench.started[0].seq), succeeded: true))
+        #expect(bench.at(300).requests.acknowledge(try #require(bench.started[0].seq), succeeded: true))
         #expect(bench.log() == ["0 a accepted", "200 a busy", "300 a finished failed"])
     }
 
@@ -56,7 +57,7 @@ struct WorkTests {
     @Test func disableCancelsWhatWaitsAndLeavesWhatRuns() throws {
         let bench = Bench([button("a", actions: [job { $0.whileBusy = .queue }])])
         for start in [0.0, 100] { bench.click(start) }
-        try bench.at(200).setEnabled(false, .button("a"))
+        try bench.at(200).requests.setEnabled(false, .button("a"))
         bench.endCommand(0, at: 300)
         #expect(bench.log().suffix(2) == ["200 a finished cancelled", "300 a finished ok"])
         #expect(bench.stopped.isEmpty && bench.started.count == 1)
@@ -72,9 +73,9 @@ struct WorkTests {
 
     @Test func congestionRejectsAsBusyUntilItClears() {
         let bench = Bench([button("a")])
-        bench.engine.isCongested = true
+        bench.engine.requests.setCongested(true)
         bench.click(0)
-        bench.engine.isCongested = false
+        bench.engine.requests.setCongested(false)
         bench.click(100)
         #expect(bench.log() == ["0 a busy", "100 a accepted"])
     }
@@ -92,20 +93,20 @@ struct WorkTests {
 
     @Test func aDisabledButtonThatLeavesAndReturnsIsStillDisabled() throws {
         let bench = Bench([button("a")])
-        try bench.engine.setEnabled(false, .button("a"))
+        try bench.engine.requests.setEnabled(false, .button("a"))
         bench.engine.reconfigure(Configuration())
         bench.engine.reconfigure(Configuration(buttons: [button("a")]))
-        try bench.engine.reset(.button("a"))
+        try bench.engine.requests.reset(.button("a"))
         bench.click(0)
         #expect(bench.log() == ["0 a disabled"])
     }
 
     @Test func aLockOnEverythingCoversAButtonThatAReloadAdds() throws {
         let bench = Bench([])
-        try bench.engine.lock(.all, for: nil, client: 1)
+        try bench.engine.requests.lock(.all, for: nil, client: 1)
         bench.engine.reconfigure(Configuration(buttons: [button("a")]))
         bench.click(0)
-        bench.engine.clientLeft(1)
+        bench.engine.requests.clientLeft(1)
         bench.click(100)
         #expect(bench.log() == ["0 a locked", "100 a accepted"])
     }

@@ -1,5 +1,5 @@
 import Formats
-import GuardCore
+import GuardModel
 import Support
 
 /// The daemon's half of `why`: where a button's guards were set, and whether its inputs can come at all.

@@ -1,5 +1,5 @@
 import Formats
-import GuardCore
+import GuardModel
 import Support
 
 /// Finds inputs that never reach their button, because earlier buttons take them.

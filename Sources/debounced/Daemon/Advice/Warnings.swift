@@ -1,6 +1,7 @@
 import Formats
 import Glibc
-import GuardCore
+import GuardInput
+import GuardModel
 import Host
 import Support
 

@@ -2,6 +2,7 @@ import CEvdev
 import Dispatch
 import Glibc
 import GuardCore
+import GuardModel
 import Host
 import Support
 
@@ -167,9 +168,6 @@ final class InputLoop: @unchecked Sendable {
     }
 
     private func takeFrame(of device: LiveDevice) {
-        let isDesktopServed = device.forwardEarly(asking: engine)
-        // A thread takes longer to wake than a press to judge, so the two go on side by side.
-        if isDesktopServed && !subscribers.isEmpty && device.frameHasKeyGoingDown { outbox.post {} }
         device.giveFrame(to: engine)
         passOnEffects()
     }
@@ -200,13 +198,14 @@ final class InputLoop: @unchecked Sendable {
 
     /// Events that nobody is waiting for go in batches, which spares a press the waking of a second thread.
     private func passOnEffects(evenUnawaited: Bool = false) {
-        guard !engine.effects.isEmpty else { return }
+        guard engine.effectCount > 0 else { return }
         let mayWait = !evenUnawaited && !printsEvents && subscribers.isEmpty && !engine.hasEffectsBeyondEvents
-        if mayWait && engine.effects.count < InputLoop.eventBatch { return }
-        engine.isCongested = outbox.isCongested
+        if mayWait && engine.effectCount < InputLoop.eventBatch { return }
+        let isCongested = outbox.isCongested
+        engine.requests.setCongested(isCongested)
         outbox.post(engine.takeEffects())
         // Nothing else might wake the loop to see that there is room again.
-        if engine.isCongested { outbox.post { self.send { $0.engine.isCongested = $0.outbox.isCongested } } }
+        if isCongested { outbox.post { self.send { $0.engine.requests.setCongested($0.outbox.isCongested) } } }
     }
 
     /// Setting the timer also clears it, so it is never read.

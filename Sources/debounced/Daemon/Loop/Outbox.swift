@@ -1,5 +1,5 @@
 import Dispatch
-import GuardCore
+import GuardModel
 import Support
 
 /// The bounded way from the input loop to the service queue.

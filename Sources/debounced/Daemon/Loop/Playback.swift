@@ -1,5 +1,7 @@
 import Formats
 import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// Plays recordings into an engine, together and in stamp order.

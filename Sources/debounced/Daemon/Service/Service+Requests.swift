@@ -1,5 +1,6 @@
 import Formats
 import GuardCore
+import GuardModel
 import Host
 import Support
 
@@ -19,31 +20,32 @@ extension Service {
             guard meant ?? instance == instance else {
                 return answer(.failure(RequestError(.notFound, "the daemon has restarted since that acceptance")))
             }
-            ask(answer, { $0.acknowledge(seq, succeeded: succeeded) }) { wasAwaited in
+            ask(answer, { $0.requests.acknowledge(seq, succeeded: succeeded) }) { wasAwaited in
                 let error = RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement")
                 answer(wasAwaited ? .success(.object([])) : .failure(error))
             }
         case .setEnabled(let isEnabled, let scope):
-            change(answer) { try $0.setEnabled(isEnabled, scope) }
+            change(answer) { try $0.requests.setEnabled(isEnabled, scope) }
         case .reset(let scope):
             // Answered once the cancelled commands are gone, so that the button is ready for the next request.
-            ask(answer, { try $0.reset(scope) }) { self.runner.whenStopped { self.change(answer) { _ in } } }
+            ask(answer, { try $0.requests.reset(scope) }) { self.runner.whenStopped { self.change(answer) { _ in } } }
         case .lock(let scope, let duration):
             client.isKnownToLoop = true
-            changeLocks(of: client, answer) { try $0.lock(scope, for: duration, client: id) }
+            changeLocks(of: client, answer) { try $0.requests.lock(scope, for: duration, client: id) }
         case .unlock(let scope):
-            changeLocks(of: client, answer) { try $0.unlock(scope) }
+            changeLocks(of: client, answer) { try $0.requests.unlock(scope) }
         case .trigger(let button, let action, let force):
             let isPrivileged = client.isPrivileged
-            ask(answer, { try $0.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) { event in
+            ask(answer, { try $0.requests.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) {
+                event in
                 let verdict =
                     JSON(["verdict": event?.kind.rawValue ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
                 self.stateFile.whenWritten(on: self.queue) { answer(.success(verdict)) }
             }
         case .scene(let name):
-            change(answer) { try $0.requestScene(name) }
+            change(answer) { try $0.requests.requestScene(name) }
         case .setAsleep(let isAsleep, let device):
-            change(answer) { try $0.setAsleep(isAsleep, device: device) }
+            change(answer) { try $0.requests.setAsleep(isAsleep, device: device) }
         case .reload:
             guard client.isPrivileged else {
                 return answer(.failure(RequestError(.denied, "only root and the daemon's user may reload")))
@@ -56,7 +58,7 @@ extension Service {
         let id = client.id
         client.isKnownToLoop = true
         ask(answer) { engine in
-            try engine.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
+            try engine.requests.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
             self.loop.subscribers.insert(id)
             engine.endMoment()
             return (seq: engine.seq, scene: engine.scene, buttons: engine.status())
@@ -117,7 +119,7 @@ extension Service {
         let id = client.id
         ask(answer) { engine in
             try change(engine)
-            return engine.hasLockLastingAsLong(as: id)
+            return engine.requests.hasLockLastingAsLong(as: id)
         } then: { holdsLock in
             client.holdsLock = holdsLock
             answer(.success(.object([])))
@@ -138,5 +140,14 @@ extension Service {
                 loop.afterEffects { answer(.failure(refusal)) }
             }
         }
+    }
+}
+
+extension Device: JSONValue {
+    package var json: JSON {
+        JSON([
+            "device": entry.name, "name": description.name, "path": description.paths.first,
+            "kind": description.kindName, "access": entry.access.rawValue,
+        ])
     }
 }

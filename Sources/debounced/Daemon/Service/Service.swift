@@ -2,6 +2,7 @@ import Dispatch
 import Formats
 import Glibc
 import GuardCore
+import GuardModel
 import Host
 import Support
 
@@ -73,7 +74,7 @@ package final class Service: @unchecked Sendable {
         let loop = try InputLoop(engine: engine, outbox: Outbox(queue: queue))
         self.loop = loop
         runner = CommandRunner(watcher: watcher, instance: instance) { job, exit, timedOut in
-            loop.send { $0.engine.commandEnded(job, exit: exit, timedOut: timedOut) }
+            loop.send { $0.engine.requests.commandEnded(job, exit: exit, timedOut: timedOut) }
         }
         devices = recordings.isEmpty ? try DeviceManager(queue: setupQueue, loop: loop) : nil
         if !recordings.isEmpty { loop.playback = try Playback(recordings, start: Clock.now) }
@@ -113,7 +114,7 @@ package final class Service: @unchecked Sendable {
             guard client.isKnownToLoop else { return }
             loop.send { loop in
                 loop.subscribers.remove(client.id)
-                loop.engine.clientLeft(client.id)
+                loop.engine.requests.clientLeft(client.id)
             }
         }
     }
@@ -150,7 +151,7 @@ package final class Service: @unchecked Sendable {
                 server.flush()
                 runner.start(job)
             case .stop(let job): runner.stop(job)
-            case .save(let state): stateFile.save(state)
+            case .save(let state, _): stateFile.save(state)
             case .commandLimitReached: runner.reportLimit()
             }
         }

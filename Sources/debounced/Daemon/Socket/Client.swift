@@ -1,7 +1,7 @@
 import CEvdev
 import Formats
 import Glibc
-import GuardCore
+import GuardModel
 import Host
 import Support
 

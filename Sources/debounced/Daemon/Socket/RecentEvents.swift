@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// The latest events, for clients that reconnect and for `status`.

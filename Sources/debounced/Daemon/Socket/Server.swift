@@ -2,7 +2,7 @@ import CEvdev
 import Dispatch
 import Formats
 import Glibc
-import GuardCore
+import GuardModel
 import Host
 import Support
 

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 struct DecodedAction {
     let settings: ActionSettings

@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// Where a button and its settings were written.

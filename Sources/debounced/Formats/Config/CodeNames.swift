@@ -1,5 +1,5 @@
 import CEvdev
-import GuardCore
+import GuardInput
 import Support
 
 /// The names of evdev codes, as libevdev knows them.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Finds the settings of one button that are each valid, and cannot hold together.

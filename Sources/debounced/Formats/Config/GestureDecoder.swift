@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Decodes what says when an action fires.

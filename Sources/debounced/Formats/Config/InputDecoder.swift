@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Decodes a button's `key`, `region`, `device` and `inputs`.

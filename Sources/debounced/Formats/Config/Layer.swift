@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 /// The settings that can be inherited, as one action, one button or `defaults` writes them.
 struct Layer {

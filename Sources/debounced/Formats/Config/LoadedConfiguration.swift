@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// A configuration that has no errors, with what is known about where it came from.

@@ -1,5 +1,6 @@
 import Glibc
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 extension Configuration {

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// The plain kinds of value that settings have.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Events as rows for people, one at a time. It takes JSON, which is all that `watch` has.

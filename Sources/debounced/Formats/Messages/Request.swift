@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 package enum Request: Equatable {

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 extension Block? {
@@ -25,13 +25,4 @@ extension ButtonStatus: JSONValue {
 
 extension ActionStatus: JSONValue {
     package var json: JSON { JSON(["action": name]) + block.json + JSON(["uses_left": usesLeft, "work": work]) }
-}
-
-extension Device: JSONValue {
-    package var json: JSON {
-        JSON([
-            "device": entry.name, "name": description.name, "path": description.paths.first,
-            "kind": description.kindName, "access": entry.access.rawValue,
-        ])
-    }
 }

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 /// Which events a client has asked for.
 package struct Subscription: Equatable {

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardInput
 import Support
 
 /// Reads what `evemu-record` and `evemu-describe` write.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardInput
 import Support
 
 /// Writes a device and its events as `evemu-record` would.
@@ -21,7 +21,7 @@ package struct EvemuWriter {
         }
     }
 
-    package func write(_ events: [StampedEvent]) throws(Failure) {
+    package func write(_ events: some Sequence<StampedEvent>) throws(Failure) {
         for stamped in events {
             let (seconds, microseconds) = stamped.time.microseconds.quotientAndRemainder(dividingBy: 1_000_000)
             let event = stamped.event

@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// Reads one device of what `libinput record` writes.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Takes words and numbers off a line, past any spaces and in any letter case.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardInput
 import Support
 
 /// One recorded device, streamed.

@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// Gathers a recording's events into frames, on a clock that never goes back.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 extension Calibration {
     package static let udevProperty: String = "LIBINPUT_CALIBRATION_MATRIX"

@@ -1,5 +1,5 @@
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// An event node under `/dev/input`.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardInput
 import Support
 
 /// Every device that can be opened now, for the subcommands that look at them directly.

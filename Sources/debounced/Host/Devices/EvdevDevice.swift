@@ -1,7 +1,8 @@
 import CEvdev
 import Formats
 import Glibc
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// An open event node. One queue uses it at a time.

@@ -1,4 +1,6 @@
 import GuardCore
+import GuardInput
+import GuardModel
 
 /// Keeps the LEDs as the buttons want them, from the input loop. An LED that several share is lit if any wants it.
 package final class Lights {

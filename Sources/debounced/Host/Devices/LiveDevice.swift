@@ -1,4 +1,6 @@
 import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// A real device that is to be read. The manager sets it up and takes it down, and in between it is the input loop's.
@@ -17,7 +19,6 @@ package final class LiveDevice: @unchecked Sendable {
     /// Its storage is used again and again.
     private var frame: Frame = Frame()
     private var hasFrame: Bool = false
-    private var eventsWrittenEarly: Int = 0
     /// The engine's side of it, while it is attached.
     package var attached: Device?
     /// It has said that it has something to read, and has not been read dry since.
@@ -51,20 +52,9 @@ package final class LiveDevice: @unchecked Sendable {
         return hasFrame ? frame.time : nil
     }
 
-    /// Writes that frame to the clone now, if the engine is sure to forward it. False if the desktop is still waiting.
-    package func forwardEarly(asking engine: Engine) -> Bool {
-        guard let clone else { return true }
-        guard let attached, engine.willForwardUnchanged(frame, from: attached) else { return false }
-        eventsWrittenEarly = clone.send(frame)
-        return true
-    }
-
-    package var frameHasKeyGoingDown: Bool { frame.events.contains { $0.type == EventType.key && $0.value == 1 } }
-
     /// Hands over that frame, and forwards what comes of it.
     package func giveFrame(to engine: Engine) {
-        if let attached { engine.receive(frame, from: attached) }
-        forward()
+        if let attached { engine.receive(frame, from: attached) { forward() } }
         if !drivenLEDs.isEmpty { restoreLEDs() }
         frame.events.removeAll(keepingCapacity: true)
         hasFrame = false
@@ -72,8 +62,7 @@ package final class LiveDevice: @unchecked Sendable {
 
     package func forward() {
         guard let clone else { return }
-        attached?.takeForwarded { clone.send($0.dropFirst(eventsWrittenEarly)) }
-        eventsWrittenEarly = 0
+        attached?.takeForwarded { clone.send($0) }
     }
 
     /// A desktop writes all of a keyboard's LEDs whenever one of them changes.

@@ -1,6 +1,7 @@
 import CEvdev
 import Glibc
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// Gets a device ready for its entry's `access`. A grab can take several attempts.

@@ -1,7 +1,7 @@
 import CUdev
 import Formats
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// What udev knows of devices. Every answer is empty where it does not run.

@@ -1,6 +1,7 @@
 import CEvdev
 import Glibc
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// The virtual device that the desktop uses in place of a filtered one.
@@ -13,7 +14,7 @@ package final class UinputClone {
 
     package let descriptor: Descriptor
     private let handle: OpaquePointer
-    private var buffer: [input_event] = []
+    private var buffer: Buffer<input_event> = Buffer(capacity: 128)
 
     /// `state` gives the axes their first values.
     init(of source: DeviceDescription, state: [InputEvent]) throws(Failure) {
@@ -35,26 +36,11 @@ package final class UinputClone {
 
     deinit { libevdev_uinput_destroy(handle) }
 
-    func send(_ events: ArraySlice<StampedEvent>) {
-        if !events.isEmpty { send(count: events.count) { events[events.startIndex + $0].event } }
-    }
-
-    /// Returns how many events that was, with the `SYN_REPORT`.
-    func send(_ frame: Frame) -> Int {
-        let events = frame.events
-        send(count: events.count + 1) {
-            $0 < events.count ? events[$0] : InputEvent(EventType.sync, SyncCode.report, 0)
-        }
-        return events.count + 1
-    }
-
     /// One write for all of them, where libevdev would make one for each.
-    private func send(count: Int, event: (Int) -> InputEvent) {
-        if buffer.count < count { buffer = Array(repeating: input_event(), count: 2 * count) }
-        buffer.withUnsafeMutableBufferPointer { buffer in
-            for index in 0..<count { buffer[index] = input_event(event(index)) }
-            _ = write(descriptor.raw, buffer.baseAddress, count * MemoryLayout<input_event>.stride)
-        }
+    func send(_ events: UnsafeBufferPointer<StampedEvent>) {
+        buffer.removeAll()
+        for stamped in events { buffer.append(input_event(stamped.event)) }
+        _ = write(descriptor.raw, buffer.elements.baseAddress, buffer.count * MemoryLayout<input_event>.stride)
     }
 
     /// The LED changes and beeps that the desktop has asked of the clone.

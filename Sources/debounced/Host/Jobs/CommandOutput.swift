@@ -1,6 +1,6 @@
 import CEvdev
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// The pipe that takes one command's output to the log.

@@ -1,6 +1,6 @@
 import Dispatch
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// Starts, stops and reaps commands, on the service queue.

@@ -1,6 +1,6 @@
 import Formats
 import Glibc
-import GuardCore
+import GuardModel
 
 /// What a command is told. It goes into the environment and never into the command's text.
 enum Facts {

@@ -1,6 +1,6 @@
 import CEvdev
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// A command, resolved into what `posix_spawn` needs.

@@ -1,6 +1,6 @@
 import Dispatch
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// Keeps what must outlive the daemon. Writes happen on a queue of their own, and only the newest is made.

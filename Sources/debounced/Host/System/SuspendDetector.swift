@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Notices a suspend by the time that the boot clock gains on the monotonic one.

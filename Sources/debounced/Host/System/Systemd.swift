@@ -1,6 +1,6 @@
 import CEvdev
 import Glibc
-import GuardCore
+import GuardModel
 import Support
 
 /// What the service manager is told, and what it passes in. All of it does nothing without one.

@@ -1,5 +1,7 @@
 import Glibc
 import GuardCore
+import GuardInput
+import GuardModel
 import Host
 import Support
 

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 /// One input's gaps from release to press, and what they suggest. It takes the same memory for any number.
 struct Gaps {

@@ -1,5 +1,5 @@
 import Formats
-import GuardCore
+import GuardModel
 import Host
 import Support
 

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// Draws a `ScreenMap` as SVG. Marks differ in shape as well as colour.

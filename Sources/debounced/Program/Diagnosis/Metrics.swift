@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// A status in Prometheus's text format. It has no timestamps, which the textfile collector refuses.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 import Support
 
 /// How a touchscreen's axes lie, judged from touches on a button's corners.

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 /// A configuration that guards nothing and reports every press and release, for `learn` and `tune`.
 enum RawPresses {

@@ -1,6 +1,7 @@
 import Daemon
 import Formats
 import GuardCore
+import GuardModel
 import Host
 import Support
 

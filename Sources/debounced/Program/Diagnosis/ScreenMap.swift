@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// What `map` draws: for each screen and scene, the regions and the taps on them.

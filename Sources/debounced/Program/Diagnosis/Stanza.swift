@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Host
 import Support
 

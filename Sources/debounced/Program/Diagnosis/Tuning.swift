@@ -1,4 +1,5 @@
-import GuardCore
+import GuardInput
+import GuardModel
 import Support
 
 /// The gaps of every input, and the report of `tune`.

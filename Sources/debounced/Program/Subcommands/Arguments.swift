@@ -1,6 +1,6 @@
 import Daemon
 import Formats
-import GuardCore
+import GuardModel
 import Support
 
 /// A subcommand's options and operands, checked against what it takes.

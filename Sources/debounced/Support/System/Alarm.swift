@@ -1,5 +1,5 @@
 import Dispatch
-import GuardCore
+import GuardModel
 
 /// Runs a closure on a queue after a while, unless it is released first.
 package final class Alarm {

@@ -1,5 +1,5 @@
 import Glibc
-import GuardCore
+import GuardModel
 
 package enum Clock {
     /// The clock that devices are asked to stamp with.

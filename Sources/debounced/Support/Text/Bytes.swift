@@ -1,5 +1,5 @@
 import Glibc
-import GuardCore
+import GuardModel
 
 /// Spells values out with no string in between.
 extension [UInt8] {

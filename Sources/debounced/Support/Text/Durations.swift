@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 extension Interval {
     private static let units: [(name: String, microseconds: Int64)] = [

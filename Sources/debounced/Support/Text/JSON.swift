@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 /// A JSON value that keeps the order of its fields and the spelling of its numbers.
 ///

@@ -1,4 +1,4 @@
-import GuardCore
+import GuardModel
 
 /// An object that is being filled, field by field.
 package protocol JSONFields {

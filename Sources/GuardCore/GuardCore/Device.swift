@@ -1,0 +1,92 @@
+import GuardInput
+import GuardModel
+import GuardRules
+
+/// A device that the engine is reading: its frames go in, and its clone's come out.
+package final class Device {
+    package let description: DeviceDescription
+    package let entry: DeviceEntry
+    let id: DeviceID
+    private let rules: Rules
+    private let routes: Routes
+    private let keyMap: KeyMap
+    private let keys: KeyReader
+    private let contacts: ContactReader?
+    private let clone: Clone?
+    /// Until then, what is found down was down before the device was opened.
+    private var hasLostEvents: Bool = false
+
+    init(_ description: DeviceDescription, entry: DeviceEntry, id: DeviceID, rules: Rules) {
+        let (source, surface) = (Source(id: id, entry: entry), Surface(description, entry: entry))
+        let routes = Routes(buttons: rules.buttons, entry: entry, kind: description.kind)
+        let clone = entry.access == .filter ? Clone(description, surface: surface) : nil
+        (self.description, self.entry, self.id) = (description, entry, id)
+        (self.rules, self.routes, self.clone) = (rules, routes, clone)
+        keyMap = KeyMap(description, surface: surface)
+        keys = KeyReader(rules: rules, source: source, routes: routes, keys: keyMap, clone: clone)
+        contacts = surface.map {
+            ContactReader(rules: rules, source: source, routes: routes, surface: $0, clone: clone?.contacts)
+        }
+    }
+
+    package var takesContacts: Bool { contacts != nil && routes.takesContacts }
+
+    /// Whether the device has what the input needs.
+    package func canGive(_ input: Binding) -> Bool {
+        guard input.device ?? entry.name == entry.name else { return false }
+        if input.source.isPlace { return contacts != nil && (description.kind != .touchpad || input.device != nil) }
+        return input.source.keys.allSatisfy { key in
+            switch key {
+            case .key(let code): description.has(EventType.key, code) && !(takesContacts && code == KeyCode.left)
+            case .toggle(let code): description.has(EventType.toggle, code)
+            case .axis(let code, _): keyMap.isKeyAxis(code)
+            case .step(let code, _): description.has(EventType.relative, code)
+            }
+        }
+    }
+
+    /// Lends the frames that the clone is to send now, if there are any, and then forgets them.
+    package func takeForwarded<Failure>(_ send: (UnsafeBufferPointer<StampedEvent>) throws(Failure) -> Void)
+        throws(Failure)
+    {
+        try clone?.takeFrames(send)
+    }
+
+    var isFiltered: Bool { clone != nil }
+
+    func takeSteps(of axes: UInt) { keys.takeSteps(of: axes) }
+
+    func refreshRoutes() { routes.refresh() }
+
+    func read(_ frame: Frame) {
+        guard frame.kind != .resync else {
+            hasLostEvents = true
+            return adopt(frame.events)
+        }
+        for event in frame.events { keys.read(event, isKernelMade: frame.kind == .kernelMade) }
+        contacts?.read(frame, catchesUp: hasLostEvents)
+    }
+
+    /// Interrupts every press, and goes on from that state.
+    @inline(never)
+    func adopt(_ state: [InputEvent]) {
+        rules.interruptAll(on: id)
+        keys.adopt(state, catchesUp: hasLostEvents)
+        contacts?.read(Frame(time: rules.now, kind: .resync, events: state), catchesUp: hasLostEvents)
+    }
+
+    /// Interrupts only the inputs that are still down.
+    func recordingEnded() {
+        for held in rules.presses.on(id) where held.isDown { rules.decide { $0.interrupt(held.press.id) } }
+        rules.finishSteps()
+        keys.adopt([], catchesUp: false)
+    }
+
+    /// Brings the clone up to date with what the rules have decided.
+    func flushClone() {
+        guard let clone else { return }
+        keys.forwardPassages()
+        contacts?.forwardPassages()
+        clone.flush(at: rules.now, sourceContacts: contacts?.count ?? 0, judgesContacts: routes.takesContacts)
+    }
+}

@@ -1,0 +1,155 @@
+import GuardInput
+import GuardModel
+import GuardRules
+
+/// Frames and requests in, effects out. It is told the time, and says when it next needs to be told.
+///
+/// A driver calls `receive` or `advance`, then any requests, then `endMoment`, and takes the effects.
+package final class Engine {
+    package private(set) var devices: [Device] = []
+    private let rules: Rules
+    /// The relative axes that some button takes steps of, as bits.
+    private var steppedAxes: UInt = 0
+    private var lastDeviceID: DeviceID = 0
+
+    package init(_ configuration: Configuration, mode: Mode, saved: SavedState = SavedState(), now: Moment = .zero) {
+        rules = Rules(configuration, mode: mode, saved: saved, now: now)
+        reconfigure(configuration)
+    }
+
+    // MARK: Input and time
+
+    /// The one way of every frame: decide, have the driver write the clone, report.
+    @inline(__always)
+    package func receive(_ frame: Frame, from device: Device, writeClone: () -> Void = {}) {
+        advance(to: frame.time)
+        decide(frame, from: device)
+        writeClone()
+        report()
+    }
+
+    /// Fires the timers up to `time`, each at its own moment. Time never goes back.
+    package func advance(to time: Moment) {
+        let limit = max(time, now)
+        while rules.fireTimer(dueBy: limit) { flushClones() }
+    }
+
+    /// Says that nothing more happens at this moment, so that `state` events can go out.
+    package func endMoment() {
+        advance(to: now)
+        flushClones()
+        rules.readiness.announce()
+        rules.assertInvariants()
+    }
+
+    package var now: Moment { rules.now }
+    package var nextDeadline: Moment? { rules.nextDeadline }
+
+    /// Does all that the clone's frame depends on, and no more. The benchmark counts its instructions.
+    @inline(never)
+    private func decide(_ frame: Frame, from device: Device) {
+        if rules.sleep.isWatching && frame.events.contains(where: { $0.type != EventType.led }) {
+            rules.sleep.noteInput()
+        }
+        device.read(frame)
+        device.flushClone()
+    }
+
+    /// Starts timers and work, publishes events and changes the scene. `endMoment` then sees to routes and readiness.
+    @inline(never)
+    private func report() {
+        rules.finishSteps()
+        // A timer that fired within the frame may have been about another device.
+        if rules.forwarder.hasPassages { flushClones() }
+    }
+
+    private func flushClones() {
+        for device in devices {
+            device.refreshRoutes()
+            device.flushClone()
+        }
+    }
+
+    // MARK: Devices
+
+    /// `state` lists what is down already, which is ignored.
+    package func attach(_ description: DeviceDescription, entry: DeviceEntry, state: [InputEvent] = []) -> Device {
+        lastDeviceID += 1
+        let device = Device(description, entry: entry, id: lastDeviceID, rules: rules)
+        devices.append(device)
+        device.takeSteps(of: steppedAxes)
+        rules.sleep.deviceCame(device.id, entry: entry)
+        rules.reporter.deviceCame(device.id, named: entry.name)
+        device.adopt(state)
+        flushClones()
+        return device
+    }
+
+    package func detach(_ device: Device) {
+        guard devices.contains(where: { $0 === device }) else { return }
+        device.adopt([])
+        flushClones()
+        for held in rules.presses.on(device.id) { rules.decide { $0.end(held.press.id, interrupted: true) } }
+        device.flushClone()
+        devices.removeAll { $0 === device }
+        rules.sleep.deviceLeft(device.id)
+        rules.reporter.deviceLeft(device.id)
+    }
+
+    /// Nobody can tell what was released while the machine slept.
+    package func machineWasSuspended() {
+        for device in devices { rules.interruptAll(on: device.id) }
+        flushClones()
+    }
+
+    /// Interrupts only the inputs that are still down. Other timers run out.
+    package func recordingEnded(on device: Device) {
+        device.recordingEnded()
+        flushClones()
+    }
+
+    /// The relative axes whose events matter, as bits. Nil if every event does.
+    package func relativeAxesNeeded(from device: Device) -> UInt? {
+        device.isFiltered || rules.sleep.isWatching ? nil : steppedAxes
+    }
+
+    // MARK: Requests
+
+    package var requests: Requests { Requests(rules) }
+
+    /// Devices whose entries changed are the driver's to detach and attach again.
+    package func reconfigure(_ configuration: Configuration) {
+        Reload(rules).apply(configuration)
+        // In any scene, so that a change of scene need not reach the devices.
+        steppedAxes = 0
+        for case .step(let code, _) in configuration.buttons.flatMap(\.inputs).flatMap(\.source.keys) {
+            steppedAxes |= 1 << code
+        }
+        for device in devices { device.takeSteps(of: steppedAxes) }
+        flushClones()
+    }
+
+    /// Interrupts every press and cancels all work. The effects that stop the commands follow.
+    package func shutDown() {
+        requests.cancelEverything()
+        for device in devices { detach(device) }
+    }
+
+    // MARK: Results
+
+    package var seq: UInt64 { rules.reporter.seq }
+    package var scene: String { rules.buttons.scene }
+    package var effectCount: Int { rules.reporter.effectCount }
+    package var hasEffectsBeyondEvents: Bool { rules.reporter.hasEffectsBeyondEvents }
+    /// As of the last `endMoment`. `lightChanges` rises whenever this may have changed.
+    package var lights: [Light] { rules.readiness.lights }
+    package var lightChanges: UInt64 { rules.readiness.lightChanges }
+
+    package func takeEffects() -> [Effect] { rules.reporter.takeEffects() }
+
+    package func publish(_ body: Event.Body) { rules.reporter.publish(body) }
+
+    package func status() -> [ButtonStatus] {
+        rules.readiness.status(down: Set(rules.presses.all.compactMap(\.press.button)))
+    }
+}

@@ -1,0 +1,73 @@
+import GuardInput
+import GuardModel
+import GuardRules
+
+/// Says which button each of one device's inputs goes to, in the current scene.
+final class Routes {
+    /// Whether regions apply to the device at all, as of the last `refresh`.
+    private(set) var takesContacts: Bool = false
+    private let buttons: Buttons
+    private let entry: DeviceEntry
+    private let kind: DeviceKind?
+    private var layout: UInt64 = 0
+    /// By code, since hashing would be a large part of a press.
+    private var keys: Buffer<ButtonID?> = Buffer(repeatElement(nil, count: Int(KeyCode.last) + 1))
+    /// Switches, axes and wheels.
+    private var others: [Key: ButtonID] = [:]
+    private var chords: Chords = Chords([])
+    private var anyKey: ButtonID?
+    private var anywhere: ButtonID?
+    private var regions: RegionIndex<ButtonID>?
+
+    init(buttons: Buttons, entry: DeviceEntry, kind: DeviceKind?) {
+        (self.buttons, self.entry, self.kind) = (buttons, entry, kind)
+        rebuild()
+    }
+
+    /// To be called before a lookup, since a scene or a reload may have changed the buttons.
+    func refresh() {
+        if layout != buttons.layout { rebuild() }
+    }
+
+    /// `down` holds the keys that could make a chord with it, and the key itself.
+    func route(for key: Key, among down: UnsafeBufferPointer<Key>) -> Route? {
+        if takesContacts && key == .key(KeyCode.left) { return nil }
+        if down.count > 1, !chords.isEmpty, let route = chords.route(completedBy: key, among: down) { return route }
+        guard case .key(let code) = key else { return others[key].map { Route(to: $0) } }
+        guard code <= KeyCode.last else { return nil }
+        if let button = keys[Int(code)] { return Route(to: button) }
+        return KeyCode.describesContact(code) ? nil : anyKey.map { Route(to: $0, isWildcard: true) }
+    }
+
+    func route(at point: Point) -> Route? {
+        regions?.first(holding: point).map { Route(to: $0) } ?? anywhere.map { Route(to: $0, isWildcard: true) }
+    }
+
+    @inline(never)
+    private func rebuild() {
+        layout = buttons.layout
+        for code in keys.indices { keys[code] = nil }
+        (others, anyKey, anywhere) = ([:], nil, nil)
+        let isScreen = kind == .touchscreen || kind == .pen || (entry.axes != nil && kind != .touchpad)
+        var rectangles: [(rectangle: Rectangle, value: ButtonID)] = []
+        var chords: [(keys: [Key], route: Route)] = []
+        for button in buttons.all where buttons[button].isInScene {
+            for (index, input) in buttons[button].settings.inputs.enumerated()
+            where input.device ?? entry.name == entry.name {
+                let takesContacts = isScreen || (kind == .touchpad && input.device != nil)
+                switch input.source {
+                case .key(.key(let code)) where code <= KeyCode.last: keys[Int(code)] = keys[Int(code)] ?? button
+                case .key(let key): others[key] = others[key] ?? button
+                case .chord(let keys): chords.append((keys, Route(to: button, chord: Int32(index))))
+                case .anyKey: anyKey = anyKey ?? button
+                case .anywhere: if takesContacts { anywhere = anywhere ?? button }
+                case .region(let region):
+                    if takesContacts, let area = region.rectangle(on: entry.size) { rectangles.append((area, button)) }
+                }
+            }
+        }
+        takesContacts = isScreen || anywhere != nil || !rectangles.isEmpty
+        self.chords = Chords(chords.filter { !takesContacts || !$0.keys.contains(.key(KeyCode.left)) })
+        regions = rectangles.isEmpty ? nil : RegionIndex(rectangles)
+    }
+}

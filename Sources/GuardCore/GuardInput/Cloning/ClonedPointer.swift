@@ -1,0 +1,113 @@
+import GuardModel
+
+/// A clone's single-touch axes, `BTN_TOUCH` and `BTN_TOOL_*`, which must agree with the contacts that it shows.
+final class ClonedPointer {
+    private struct DerivedAxis {
+        let code: UInt16
+        let range: Axis
+        /// The contact's axis that it follows, if the device has one.
+        let contactCode: UInt16?
+        let contactRange: Axis
+        var sourceValue: Int32?
+
+        var isPressure: Bool { code == AxisCode.pressure }
+
+        func value(for axes: ContactAxes) -> Int32? {
+            guard let contactCode else { return sourceValue }
+            guard contactRange != range else { return axes[contactCode] }
+            let fraction = min(max(contactRange.fraction(of: axes[contactCode]), 0), 1)
+            let value = Double(range.minimum) + fraction * (Double(range.maximum) - Double(range.minimum) + 1)
+            return Int32(clamping: Int64(value))
+        }
+    }
+
+    private let surface: Surface
+    private let stream: CloneStream
+    private let keys: Buffer<UInt16>
+    /// A pen or an absolute mouse moves the pointer without touching.
+    private let hovers: Bool
+    private var axes: Buffer<DerivedAxis>
+    private var sourceKeys: Buffer<UInt16> = Buffer()
+
+    init(_ description: DeviceDescription, surface: Surface, stream: CloneStream) {
+        (self.surface, self.stream) = (surface, stream)
+        let isSingle = surface.reporting == .single
+        let keys = (description.codes[EventType.key] ?? []).filter { surface.isTouchKey($0) || KeyCode.isTool($0) }
+        self.keys = Buffer(keys.sorted())
+        hovers = isSingle && (description.kind == .pen || keys.contains(KeyCode.left))
+        let pairs = [
+            (isSingle ? surface.xCode : AxisCode.x, AxisCode.contactX),
+            (isSingle ? surface.yCode : AxisCode.y, AxisCode.contactY), (AxisCode.pressure, AxisCode.contactPressure),
+        ]
+        let axes: [DerivedAxis] = pairs.compactMap { code, contactCode in
+            guard let range = description.axes[code] else { return nil }
+            let contactRange = isSingle ? range : description.axes[contactCode]
+            return DerivedAxis(
+                code: code, range: range, contactCode: contactRange == nil ? nil : contactCode,
+                contactRange: contactRange ?? range)
+        }
+        self.axes = Buffer(axes)
+    }
+
+    func derives(key code: UInt16) -> Bool { keys.elements.contains(code) }
+
+    /// True if the event is about contacts, and so must not pass through.
+    func takes(_ event: InputEvent) -> Bool {
+        if event.type == EventType.key {
+            guard derives(key: event.code) else { return false }
+            sourceKeys.removeAll { $0 == event.code }
+            if event.value != 0 { sourceKeys.append(event.code) }
+            return true
+        }
+        if let index = axes.indices.first(where: { axes[$0].code == event.code }) {
+            axes[index].sourceValue = event.value
+            return true
+        }
+        return surface.reporting != .single && (event.code == AxisCode.slot || AxisCode.perContact.contains(event.code))
+    }
+
+    func forgetKeys() { sourceKeys.removeAll() }
+
+    func mirror() {
+        for axis in axes.elements { stream.setAxis(axis.code, to: axis.sourceValue) }
+        for code in keys.elements { stream.setKey(code, isDown: sourceKeys.elements.contains(code)) }
+    }
+
+    /// True if it needs another frame: a pointer that has moved on must not take the release with it.
+    func follow(_ contacts: ClonedContacts, sourceContacts: Int) -> Bool {
+        if let contact = contacts.oldest {
+            // A touchpad can count more fingers than it can track.
+            let counted = sourceKeys.elements.reduce(0) { max($0, KeyCode.fingerCount($1) ?? 0) }
+            show(contact, among: contacts, fingers: min(contacts.count + max(counted - sourceContacts, 0), 5))
+            return false
+        }
+        let lifted = contacts.justLifted
+        if surface.reporting != .single && lifted == nil && sourceKeys.elements.contains(where: KeyCode.isPenTool) {
+            // A pen that shares its node with a multitouch panel is no contact, and is left alone.
+            mirror()
+            return false
+        }
+        for axis in axes.elements where axis.isPressure || hovers {
+            let position = lifted.map { axis.value(for: $0) } ?? axis.sourceValue
+            stream.setAxis(axis.code, to: axis.isPressure ? axis.sourceValue.map { _ in axis.range.minimum } : position)
+        }
+        for code in keys.elements where lifted == nil || !KeyCode.isPenTool(code) {
+            stream.setKey(code, isDown: KeyCode.isPenTool(code) && sourceKeys.elements.contains(code))
+        }
+        return lifted != nil
+    }
+
+    private func show(_ contact: ClonedContacts.Shown, among contacts: ClonedContacts, fingers: Int) {
+        for axis in axes.elements { stream.setAxis(axis.code, to: axis.value(for: contact.axes)) }
+        for code in keys.elements {
+            let isDown =
+                switch code {
+                case KeyCode.touch: contact.style.usesTouchKey || surface.reporting != .single
+                case KeyCode.left: contacts.usesLeftButton
+                case _ where KeyCode.isPenTool(code): code == contact.style.penTool
+                default: contact.style.penTool == nil && KeyCode.fingerCount(code) == fingers
+                }
+            stream.setKey(code, isDown: isDown)
+        }
+    }
+}

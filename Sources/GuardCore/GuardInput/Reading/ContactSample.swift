@@ -1,0 +1,41 @@
+/// The values of one contact's `ABS_MT_*` axes. A single-touch contact is kept in the same form.
+package struct ContactAxes: Equatable {
+    private var values: SIMD16<Int32> = .zero
+    private var reported: UInt16 = 0
+
+    /// Takes a code in `AxisCode.perContact`.
+    subscript(code: UInt16) -> Int32 {
+        get { values[Int(code & 15)] }
+        set {
+            values[Int(code & 15)] = newValue
+            reported |= 1 << (code & 15)
+        }
+    }
+
+    /// `MT_TOOL_PALM`. The desktop ignores such a contact, or cancels it.
+    package var isPalm: Bool { self[AxisCode.contactTool] == 2 }
+
+    /// A device need not report every axis that it has. A position is always there.
+    func wasReported(_ code: UInt16) -> Bool {
+        reported & (1 << (code & 15)) != 0 || code == AxisCode.contactX || code == AxisCode.contactY
+    }
+}
+
+/// How a device has reported a contact, which is how a clone must.
+package struct ContactStyle {
+    private(set) var usesTouchKey: Bool
+    package private(set) var usesLeftButton: Bool
+    private(set) var penTool: UInt16?
+
+    package mutating func add(_ later: ContactStyle) {
+        usesTouchKey = usesTouchKey || later.usesTouchKey
+        usesLeftButton = usesLeftButton || later.usesLeftButton
+        penTool = penTool ?? later.penTool
+    }
+}
+
+/// One contact as of one frame.
+package struct ContactSample {
+    package let axes: ContactAxes
+    package let style: ContactStyle
+}

@@ -1,0 +1,77 @@
+import GuardModel
+
+package struct Axis: Hashable, Sendable {
+    package var minimum: Int32
+    package var maximum: Int32
+    package var flat: Int32
+    package var resolution: Int32
+
+    package init(minimum: Int32, maximum: Int32, flat: Int32 = 0, resolution: Int32 = 0) {
+        self.minimum = minimum
+        self.maximum = maximum
+        self.flat = flat
+        self.resolution = resolution
+    }
+
+    /// The end that the value is more than half way to, from the centre.
+    package func end(nearTo value: Int32) -> Key.Direction? {
+        let (low, high, scaled) = (Int64(minimum), Int64(maximum), 4 * Int64(value))
+        return scaled > low + 3 * high ? .plus : scaled < 3 * low + high ? .minus : nil
+    }
+
+    func fraction(of value: Int32) -> Double {
+        (Double(value) - Double(minimum)) / max(Double(maximum) - Double(minimum) + 1, 1)
+    }
+}
+
+/// What a device says it is and can report, whether it is real or recorded.
+package struct DeviceDescription: Sendable {
+    package var name: String = ""
+    package var phys: String = ""
+    package var uniq: String = ""
+    /// The node, then its links.
+    package var paths: [String] = []
+    package var bus: UInt16 = 0
+    package var vendor: UInt16 = 0
+    package var product: UInt16 = 0
+    package var version: UInt16 = 0
+    package var properties: Set<UInt16> = []
+    /// By event type.
+    package var codes: [UInt16: Set<UInt16>] = [:]
+    package var axes: [UInt16: Axis] = [:]
+    /// The one that udev gives it.
+    package var calibration: Calibration?
+
+    package init() {}
+
+    package func has(_ type: UInt16, _ code: UInt16) -> Bool { codes[type]?.contains(code) ?? false }
+
+    /// Devices with many ordinary axes spill into the multitouch codes, and give that away by the code before them.
+    package var isMultitouch: Bool {
+        axes[AxisCode.contactX] != nil && axes[AxisCode.contactY] != nil && axes[AxisCode.slot - 1] == nil
+    }
+
+    /// Nil for a device that fits no kind, such as a lid switch or a bare rotary encoder.
+    package var kind: DeviceKind? {
+        let keys = codes[EventType.key] ?? []
+        let isGamepad = keys.contains(where: KeyCode.isGamepadButton)
+        if isMultitouch || (axes[AxisCode.x] != nil && axes[AxisCode.y] != nil) {
+            if keys.contains(KeyCode.pen) || keys.contains(KeyCode.stylus) { return .pen }
+            if isMultitouch || keys.contains(KeyCode.touch) || (keys.contains(KeyCode.left) && !isGamepad) {
+                let movesPointer = keys.contains(KeyCode.finger) || (isMultitouch && hasProperty(PropertyCode.pointer))
+                return movesPointer && !hasProperty(PropertyCode.direct) ? .touchpad : .touchscreen
+            }
+        }
+        let moves = has(EventType.relative, RelativeCode.x) && has(EventType.relative, RelativeCode.y)
+        if moves && keys.contains(KeyCode.left) { return .mouse }
+        if isGamepad && !keys.contains(KeyCode.letterA) { return .gamepad }
+        return keys.isEmpty ? nil : .keyboard
+    }
+
+    /// A keyboard with a touchpad built in is one device, and both a mouse and a keyboard.
+    package func isOfKind(_ wanted: DeviceKind) -> Bool {
+        wanted == kind || (wanted == .keyboard && kind == .mouse && has(EventType.key, KeyCode.letterA))
+    }
+
+    private func hasProperty(_ property: UInt16) -> Bool { properties.contains(property) }
+}

@@ -1,0 +1,219 @@
+import GuardModel
+
+/// Every guard, in the order in which they give their reasons.
+enum Guard: UInt8, CaseIterable {
+    case disabled, locked, once, noListener, busy
+    /// The daemon's own limits.
+    case noRoom
+    case sibling
+    /// The cooldown that a button starts in when its scene comes. It blocks no sibling.
+    case entry
+    case cooldown, quiet, limit
+
+    /// What wants to get past the guards.
+    enum Attempt: UInt8, CaseIterable {
+        case gesture
+        /// A repeat of a press that was accepted.
+        case again
+        /// A trigger with `force`.
+        case force
+        /// Waiting under `gather`, which is pointless if the end of the work would not help.
+        case gathering
+        /// Lighting an LED that has `when: available`.
+        case light
+    }
+
+    fileprivate func stops(_ attempt: Attempt) -> Bool {
+        switch self {
+        case .disabled: true
+        case .locked: attempt != .force
+        case .once, .noListener: attempt != .force && attempt != .again
+        case .busy, .limit: attempt != .force && attempt != .gathering
+        case .noRoom: attempt != .gathering
+        case .sibling: attempt == .gesture || attempt == .light
+        case .entry, .cooldown, .quiet: attempt == .gesture
+        }
+    }
+
+    /// False where the settings leave it off, so that a press need not ask it.
+    fileprivate func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
+        switch self {
+        case .disabled, .locked, .noRoom: true
+        case .once: action.once
+        case .noListener: action.ack != nil
+        case .busy: action.whileBusy != nil
+        case .sibling: button.group != nil && action.gesture != .release
+        case .entry: button.scenes != nil
+        case .cooldown: action.cooldown > .zero
+        case .quiet: action.quiet > .zero
+        case .limit: action.limit != nil
+        }
+    }
+}
+
+/// Why an action is blocked. `Guards.explain` turns it into words.
+struct Obstacle {
+    let reason: Reason
+    var remaining: Interval?
+    var blocker: Groups.Blocker?
+
+    init(_ reason: Reason, remaining: Interval? = nil, blocker: Groups.Blocker? = nil) {
+        (self.reason, self.remaining, self.blocker) = (reason, remaining, blocker)
+    }
+}
+
+/// Says what blocks an action, and keeps the state of the guards that belong to a whole action.
+final class Guards {
+    private struct State {
+        /// The guards that it has, as bits.
+        var guards: UInt32 = 0
+        var entryEnd: Moment?
+        var recent: RecentAcceptances = RecentAcceptances()
+    }
+
+    private let timers: Timers
+    private let buttons: Buttons
+    private let memory: Memory
+    private let locks: Locks
+    private let listeners: Listeners
+    private let work: WorkTable
+    private let scopes: TimerScopes
+    private let groups: Groups
+    /// By attempt, the guards that stop it, as bits.
+    private let stoppers: Buffer<UInt32> = Buffer(
+        Guard.Attempt.allCases.map { attempt in Guards.bits { $0.stops(attempt) } })
+    /// By action.
+    private var states: Buffer<State> = Buffer()
+
+    init(_ basics: Basics, memory: Memory, locks: Locks, listeners: Listeners, work: WorkTable, scopes: TimerScopes) {
+        (timers, buttons) = (basics.timers, basics.buttons)
+        (self.memory, self.locks, self.listeners, self.work, self.scopes) = (memory, locks, listeners, work, scopes)
+        groups = Groups(basics, memory: memory, work: work)
+    }
+
+    /// The first guard that stops the attempt now. Without a scope, no one key or spot is meant.
+    func obstacle(to attempt: Guard.Attempt, of action: ActionID, in scope: TimerScope? = nil, gesture: Gesture.ID = 0)
+        -> Obstacle?
+    {
+        var rest = states[action].guards & stoppers[Int(attempt.rawValue)]
+        while rest != 0, let next = Guard(rawValue: UInt8(truncatingIfNeeded: rest.trailingZeroBitCount)) {
+            rest &= rest &- 1
+            guard let obstacle = obstacle(from: next, to: action, in: scope, gesture: gesture) else { continue }
+            // The pause after a sibling's press would make the LED blink.
+            if attempt != .light || next != .sibling || obstacle.remaining == nil { return obstacle }
+        }
+        return nil
+    }
+
+    /// Whether a gesture would wait for the action's work to end.
+    func gathers(_ action: ActionID) -> Bool { wouldGather(action) && obstacle(to: .gathering, of: action) == nil }
+
+    func allowsRepeat(of action: ActionID) -> Bool { !wouldGather(action) && obstacle(to: .again, of: action) == nil }
+
+    func explain(_ obstacle: Obstacle) -> Block {
+        Block(obstacle.reason, remaining: obstacle.remaining, blocker: obstacle.blocker.flatMap(groups.name))
+    }
+
+    func usesLeft(of action: ActionID) -> Int? {
+        if let allowed = buttons[action].settings.allowedUses { return max(allowed - memory.uses(of: action), 0) }
+        return buttons[action].settings.limit.map { max($0.count - states[action].recent.count(at: timers.now), 0) }
+    }
+
+    /// When time alone next changes what blocks the button or its siblings.
+    func nextChange(of button: ButtonID, in scope: TimerScope?) -> Moment? {
+        var soonest: Moment?
+        func consider(_ end: Moment?) {
+            if let end, end > timers.now { soonest = min(end, soonest ?? end) }
+        }
+        consider(locks.state(of: button).end)
+        for action in buttons[button].actions {
+            let own = scopes.timers(of: action, in: scope)
+            consider(own.cooldownEnd)
+            consider(own.quietEnd)
+            consider(states[action].entryEnd)
+            consider(states[action].recent.fullUntil(limit: buttons[action].settings.limit))
+            consider(groups.cooldownEnd(of: action))
+        }
+        return soonest
+    }
+
+    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
+        scopes.gestureWasJudged(gesture, by: action, isAccepted: obstacle == nil)
+        guard obstacle == nil else { return }
+        groups.startCooldown(of: action)
+        states[action].entryEnd = nil
+    }
+
+    /// Repeats and releases too.
+    func actionWasAccepted(_ action: ActionID) {
+        states[action].recent.add(at: timers.now, limit: buttons[action].settings.limit)
+        memory.use(action)
+        groups.actionWasAccepted(action)
+    }
+
+    /// So that the second half of a double tap cannot fall through to it.
+    func buttonAppeared(_ button: ButtonID) {
+        for action in buttons[button].actions {
+            states[action].entryEnd = timers.now + buttons[action].settings.cooldown
+        }
+    }
+
+    func reset(_ button: ButtonID) {
+        for action in buttons[button].actions {
+            states[action] = freshState(of: action)
+            groups.clearCooldown(of: action)
+        }
+    }
+
+    func adopt(_ changes: Buttons.Changes) {
+        for action in changes.newActions { states.put(freshState(of: action), at: action.value) }
+        for (action, before) in changes.changedActions {
+            var state = freshState(of: action)
+            if before.limit == buttons[action].settings.limit { state.recent = states[action].recent }
+            states[action] = state
+        }
+        groups.adopt(changes)
+    }
+
+    @inline(__always)
+    private func obstacle(from guard: Guard, to action: ActionID, in scope: TimerScope?, gesture: Gesture.ID)
+        -> Obstacle?
+    {
+        switch `guard` {
+        case .disabled: memory.isEnabled(action) ? nil : Obstacle(.disabled)
+        case .locked: locks.obstacle(to: buttons[action].button)
+        case .once: memory.uses(of: action) > 0 ? Obstacle(.once) : nil
+        case .noListener: listeners.hasOne(for: buttons[action].button) ? nil : Obstacle(.noListener)
+        case .busy: work.takesMore(of: action) ? nil : Obstacle(.busy)
+        case .noRoom: work.hasRoom(for: action) ? nil : Obstacle(.busy)
+        case .sibling: groups.obstacle(to: action, gesture: gesture)
+        case .entry: running(.cooldown, until: states[action].entryEnd)
+        case .cooldown: running(.cooldown, until: scopes.timers(of: action, in: scope).cooldownEnd)
+        case .quiet: running(.quiet, until: scopes.timers(of: action, in: scope).quietEnd)
+        case .limit: limitObstacle(to: action)
+        }
+    }
+
+    private func running(_ reason: Reason, until end: Moment?) -> Obstacle? {
+        timers.now.remaining(until: end).map { Obstacle(reason, remaining: $0) }
+    }
+
+    private func limitObstacle(to action: ActionID) -> Obstacle? {
+        guard let limit = buttons[action].settings.limit else { return nil }
+        if limit.window == nil { return memory.uses(of: action) >= limit.count ? Obstacle(.limit) : nil }
+        return running(.limit, until: states[action].recent.fullUntil(limit: limit))
+    }
+
+    private func wouldGather(_ action: ActionID) -> Bool {
+        buttons[action].settings.whileBusy == .gather && work.isBusy(action)
+    }
+
+    private func freshState(of action: ActionID) -> State {
+        let (own, button) = (buttons[action].settings, buttons[buttons[action].button].settings)
+        return State(guards: Guards.bits { $0.isSet(on: own, of: button) })
+    }
+
+    private static func bits(where isChosen: (Guard) -> Bool) -> UInt32 {
+        Guard.allCases.reduce(0) { isChosen($1) ? $0 | 1 << $1.rawValue : $0 }
+    }
+}

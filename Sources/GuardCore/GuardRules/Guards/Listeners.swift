@@ -1,0 +1,25 @@
+import GuardModel
+
+/// The clients that acknowledge. An action that has `ack` is blocked while none does so for its button.
+final class Listeners {
+    private let isLive: Bool
+    private let buttons: Buttons
+    private let reviews: Reviews
+    /// With the buttons that each does it for. Nil is all.
+    private var clients: [ClientID: Set<String>?] = [:]
+
+    init(_ basics: Basics) { (isLive, buttons, reviews) = (basics.mode.isLive, basics.buttons, basics.reviews) }
+
+    func hasOne(for button: ButtonID) -> Bool {
+        !isLive || clients.values.contains { $0?.contains(buttons[button].settings.name) ?? true }
+    }
+
+    func add(_ client: ClientID, for names: Set<String>?) {
+        clients.updateValue(names, forKey: client)
+        reviews.addAll()
+    }
+
+    func remove(_ client: ClientID) {
+        if clients.removeValue(forKey: client) != nil { reviews.addAll() }
+    }
+}

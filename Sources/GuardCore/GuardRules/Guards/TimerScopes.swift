@@ -1,0 +1,166 @@
+import GuardModel
+
+/// The gestures of a button that share their timers.
+enum TimerScope: Comparable {
+    case shared
+    /// One key of `any`.
+    case key(Key)
+    /// One spot of `anywhere`.
+    case spot(UInt64)
+}
+
+/// One action's `cooldown` and `quiet` in one scope.
+///
+///     gestures   x  x  x      x  x
+///     cooldown   [--------)   [--------)     from each acceptance
+///     quiet      [--[--[---)  [--[---)       from each gesture
+struct GuardTimers {
+    fileprivate(set) var cooldownEnd: Moment = Moment(microseconds: .min)
+    fileprivate(set) var quietEnd: Moment = Moment(microseconds: .min)
+
+    fileprivate var end: Moment { max(cooldownEnd, quietEnd) }
+}
+
+/// Says which scope a press is in, and keeps each scope's timers.
+final class TimerScopes {
+    private struct Scoped {
+        let action: ActionID
+        let scope: TimerScope
+        var timers: GuardTimers = GuardTimers()
+    }
+
+    private struct Spot {
+        struct Place {
+            let point: Point
+            let device: DeviceID
+            let press: PressID
+            /// No earlier contact's timers run here.
+            let isFirst: Bool
+        }
+
+        let scope: TimerScope
+        let button: ButtonID
+        /// Nil until a contact is accepted or waits there.
+        var place: Place?
+        /// When its last timer runs out.
+        var end: Moment = Moment(microseconds: .min)
+        /// The gestures and tap runs that wait there.
+        var holds: Int = 0
+    }
+
+    /// Beyond this a button's oldest spots are forgotten, so that a tiny `radius` cannot make each tap slower.
+    private static let spotLimit: Int = 1024
+
+    private let clock: Timers
+    private let buttons: Buttons
+    /// By action.
+    private var shared: Buffer<GuardTimers> = Buffer()
+    /// Of keys and spots, while they run.
+    private var scoped: Buffer<Scoped> = Buffer()
+    private var spots: Buffer<Spot> = Buffer()
+    private var lastSpot: UInt64 = 0
+
+    init(_ basics: Basics) { (clock, buttons) = (basics.timers, basics.buttons) }
+
+    var holdCount: Int { spots.elements.reduce(0) { $0 + $1.holds } }
+
+    /// A contact that is near no running spot gets a fresh scope.
+    func scope(of press: Press, on button: ButtonID) -> TimerScope {
+        guard press.isWildcard else { return .shared }
+        if let key = press.key { return .key(key) }
+        var nearest: TimerScope?
+        var least = press.source.radius + 1
+        for index in spots.indices where spots[index].button == button && isRunning(spots[index]) {
+            guard let place = spots[index].place, place.device == press.device,
+                let distance = press.start?.distance(to: place.point), distance < least
+            else { continue }
+            (nearest, least) = (spots[index].scope, distance)
+        }
+        if let nearest { return nearest }
+        lastSpot += 1
+        return .spot(lastSpot)
+    }
+
+    /// None run without a scope.
+    func timers(of action: ActionID, in scope: TimerScope?) -> GuardTimers {
+        guard let scope else { return GuardTimers() }
+        if case .shared = scope { return shared[action] }
+        return index(of: action, in: scope).map { scoped[$0].timers } ?? GuardTimers()
+    }
+
+    /// A rejection leaves the cooldown as it is.
+    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, isAccepted: Bool) {
+        var timers = timers(of: action, in: gesture.scope)
+        timers.quietEnd = clock.now + buttons[action].settings.quiet
+        if isAccepted { timers.cooldownEnd = clock.now + buttons[action].settings.cooldown }
+        store(timers, of: action, in: gesture.scope)
+        guard let spot = spot(for: gesture) else { return }
+        spots[spot].end = max(spots[spot].end, timers.end)
+        if isAccepted { place(spot, at: gesture.press) }
+    }
+
+    /// A spot lasts while something waits there.
+    func hold(for gesture: Gesture) {
+        guard let spot = spot(for: gesture) else { return }
+        spots[spot].holds += 1
+        place(spot, at: gesture.press)
+    }
+
+    func release(for gesture: Gesture) {
+        if let spot = spots.elements.firstIndex(where: { $0.scope == gesture.scope }) { spots[spot].holds -= 1 }
+    }
+
+    /// A drag leaves no spot, unless it went on from an earlier tap's.
+    func forgetSpot(of press: PressID) {
+        for index in spots.indices where spots[index].place?.press == press && spots[index].place?.isFirst == true {
+            spots[index].place = nil
+        }
+    }
+
+    func clear(_ button: ButtonID) {
+        for action in buttons[button].actions { shared[action] = GuardTimers() }
+        scoped.removeAll { buttons[$0.action].button == button }
+        spots.removeAll { $0.button == button }
+    }
+
+    func adopt(_ changes: Buttons.Changes) {
+        for action in changes.newActions { shared.put(GuardTimers(), at: action.value) }
+    }
+
+    private func store(_ timers: GuardTimers, of action: ActionID, in scope: TimerScope) {
+        if case .shared = scope { return shared[action] = timers }
+        let now = clock.now
+        scoped.removeAll { $0.timers.end <= now || ($0.action == action && $0.scope == scope) }
+        if timers.end > now { scoped.append(Scoped(action: action, scope: scope, timers: timers)) }
+    }
+
+    /// Makes it if need be. Nil for a gesture that has no spot.
+    private func spot(for gesture: Gesture) -> Int? {
+        guard case .spot = gesture.scope else { return nil }
+        if let index = spots.elements.firstIndex(where: { $0.scope == gesture.scope }) { return index }
+        spots.removeAll { !isRunning($0) }
+        if spots.count >= TimerScopes.spotLimit { makeRoom(on: gesture.button) }
+        spots.append(Spot(scope: gesture.scope, button: gesture.button))
+        return spots.count - 1
+    }
+
+    private func makeRoom(on button: ButtonID) {
+        guard spots.elements.count(where: { $0.button == button }) >= TimerScopes.spotLimit else { return }
+        let idle = spots.indices.lazy.filter { self.spots[$0].button == button && self.spots[$0].holds == 0 }
+        guard let index = idle.first(where: { spots[$0].place == nil }) ?? idle.first else { return }
+        let forgotten = spots.remove(at: index).scope
+        scoped.removeAll { $0.scope == forgotten }
+    }
+
+    private func place(_ spot: Int, at press: Press?) {
+        guard let press, let start = press.start, !press.isDrag, spots[spot].place?.press != press.id else { return }
+        let isFirst = spots[spot].place == nil
+        spots[spot].place = Spot.Place(point: start, device: press.device, press: press.id, isFirst: isFirst)
+    }
+
+    private func isRunning(_ spot: Spot) -> Bool { spot.holds > 0 || spot.end > clock.now }
+
+    private func index(of action: ActionID, in scope: TimerScope) -> Int? {
+        scoped.indices.first { scoped[$0].action == action && scoped[$0].scope == scope }
+    }
+}

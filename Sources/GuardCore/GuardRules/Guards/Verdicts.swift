@@ -1,0 +1,232 @@
+import GuardModel
+
+/// Gives each gesture its one verdict. Under `settle` and `gather` it waits here first.
+///
+///     gestures   x  x  x
+///     settle     [--[--[----)
+///     verdicts      s  s    x       superseded twice; the last goes to the guards, and stands for three
+///
+/// A verdict has two halves. Judging asks the guards and tells the `Forwarder`. Concluding starts timers and work and
+/// publishes the event, and is a step of its own, so that the clone need not wait for it.
+final class Verdicts {
+    private struct Waiting {
+        var gesture: Gesture
+        let action: ActionID
+        /// Nil while it is gathered.
+        let timer: Timers.Handle?
+    }
+
+    private struct Past {
+        var gesture: Moment?
+        var acceptance: Moment?
+    }
+
+    private let agenda: Agenda
+    private let timers: Timers
+    private let buttons: Buttons
+    private let reviews: Reviews
+    private let reporter: Reporter
+    private let guards: Guards
+    private let scopes: TimerScopes
+    private let work: WorkTable
+    private let forwarder: Forwarder
+    private var waiting: Buffer<Waiting> = Buffer()
+    /// By action.
+    private var last: Buffer<Past> = Buffer()
+    private var lastTriggered: (gesture: Gesture.ID, event: Event)?
+
+    init(_ basics: Basics, guards: Guards, scopes: TimerScopes, work: WorkTable, forwarder: Forwarder) {
+        (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
+        (reviews, reporter) = (basics.reviews, basics.reporter)
+        (self.guards, self.scopes, self.work, self.forwarder) = (guards, scopes, work, forwarder)
+    }
+
+    var settlingCount: Int { waiting.elements.count { $0.timer != nil } }
+
+    func isWaiting(_ press: PressID) -> Bool { waiting.elements.contains { $0.gesture.press?.id == press } }
+
+    func adopt(_ changes: Buttons.Changes) {
+        for action in changes.newActions { last.put(Past(), at: action.value) }
+    }
+
+    // MARK: Judging
+
+    func submit(_ arriving: Gesture, to action: ActionID) {
+        let gesture = noting(arriving, for: action)
+        if buttons[action].settings.settle > .zero { settle(gesture, for: action) } else { judge(gesture, by: action) }
+    }
+
+    /// No input reaches a button that is out of the scene, but software can.
+    func trigger(_ gesture: Gesture, of action: ActionID, force: Bool) {
+        if force {
+            agenda.add(.conclude(noting(gesture, for: action), of: action, guards.obstacle(to: .force, of: action)))
+        } else if buttons[gesture.button].isInScene {
+            submit(gesture, to: action)
+        } else {
+            dismiss(noting(gesture, for: action), of: action, as: .hidden)
+        }
+    }
+
+    func takeEvent(ofTriggered gesture: Gesture.ID) -> Event? {
+        lastTriggered.take().flatMap { $0.gesture == gesture ? $0.event : nil }
+    }
+
+    func settled(_ action: ActionID, in scope: TimerScope) {
+        if let gesture = takeSettling(for: action, in: scope) { judge(gesture, by: action) }
+    }
+
+    func judgeGathered(by action: ActionID) {
+        if let gesture = takeGathered(for: action) { judge(gesture, by: action) }
+    }
+
+    func pressBecameDrag(_ id: PressID) {
+        for index in waiting.indices where waiting[index].gesture.press?.id == id {
+            waiting[index].gesture.press?.isDrag = true
+        }
+    }
+
+    /// Rejects them as cancelled, in file order.
+    func dropWaiting(_ selection: Selection) {
+        func rank(_ one: Waiting) -> (Int, Int, Int, TimerScope) {
+            let button = one.gesture.button
+            let action = buttons[button].actions.firstIndex(of: one.action) ?? 0
+            return (buttons[button].position, action, one.timer == nil ? 0 : 1, one.gesture.scope)
+        }
+        let dropped = waiting.indices.reversed().filter { selection.picks(waiting[$0].gesture) }.map(remove)
+        for one in dropped.sorted(by: { rank($0) < rank($1) }) {
+            agenda.add(.dismiss(one.gesture, of: one.action, .cancelled))
+        }
+    }
+
+    private func noting(_ arriving: Gesture, for action: ActionID) -> Gesture {
+        var gesture = arriving
+        gesture.gap = last[action].gesture.map { timers.now - $0 }
+        last[action].gesture = timers.now
+        return gesture
+    }
+
+    private func judge(_ gesture: Gesture, by action: ActionID) {
+        if guards.gathers(action) { return gather(gesture, for: action) }
+        let obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)
+        tellForwarder(of: gesture, by: action, reason: obstacle?.reason)
+        agenda.add(.conclude(gesture, of: action, obstacle))
+    }
+
+    @inline(never)
+    private func settle(_ arriving: Gesture, for action: ActionID) {
+        let gesture = supersede(takeSettling(for: action, in: arriving.scope), by: arriving, of: action)
+        let timer = timers.set(.settled(action, gesture.scope), at: timers.now + buttons[action].settings.settle)
+        waiting.append(Waiting(gesture: gesture, action: action, timer: timer))
+        scopes.hold(for: gesture)
+    }
+
+    @inline(never)
+    private func gather(_ arriving: Gesture, for action: ActionID) {
+        let gesture = supersede(takeGathered(for: action), by: arriving, of: action)
+        waiting.append(Waiting(gesture: gesture, action: action, timer: nil))
+    }
+
+    private func supersede(_ earlier: Gesture?, by arriving: Gesture, of action: ActionID) -> Gesture {
+        guard let earlier else { return arriving }
+        dismiss(earlier, of: action, as: .superseded)
+        var gesture = arriving
+        gesture.count += earlier.count
+        return gesture
+    }
+
+    private func takeSettling(for action: ActionID, in scope: TimerScope) -> Gesture? {
+        waiting.elements.firstIndex { $0.action == action && $0.timer != nil && $0.gesture.scope == scope }.map(remove)?
+            .gesture
+    }
+
+    private func takeGathered(for action: ActionID) -> Gesture? {
+        waiting.elements.firstIndex { $0.action == action && $0.timer == nil }.map(remove)?.gesture
+    }
+
+    private func remove(_ index: Int) -> Waiting {
+        let removed = waiting.remove(at: index)
+        timers.cancel(removed.timer)
+        if removed.timer != nil { scopes.release(for: removed.gesture) }
+        return removed
+    }
+
+    private func tellForwarder(of gesture: Gesture, by action: ActionID, reason: Reason?) {
+        if let press = gesture.press, buttons[action].settings.gesture == .press {
+            forwarder.pressWasJudged(press, reason: reason)
+        }
+    }
+
+    // MARK: Concluding
+
+    @inline(never)
+    func conclude(_ gesture: Gesture, of action: ActionID, _ obstacle: Obstacle?) {
+        guards.gestureWasJudged(gesture, by: action, obstacle)
+        if let obstacle { return reject(gesture, of: action, guards.explain(obstacle)) }
+        let work = accept(gesture, of: action, after: nil)
+        if buttons[action].settings.setScene != nil { agenda.add(.setScene(of: action)) }
+        if let press = gesture.press, buttons[action].settings.gesture == .press,
+            buttons[gesture.button].hasLaterGestures
+        {
+            agenda.add(.pressWasAccepted(press, by: action, work: work))
+        }
+    }
+
+    func acceptRepeat(_ gesture: Gesture, of action: ActionID) { _ = accept(gesture, of: action, after: nil) }
+
+    /// Its command starts once `leader` has.
+    func acceptRelease(_ gesture: Gesture, of action: ActionID, after leader: WorkID?) {
+        _ = accept(noting(gesture, for: action), of: action, after: leader)
+        if buttons[action].settings.setScene != nil { agenda.add(.setScene(of: action)) }
+    }
+
+    /// Rejects a gesture that never reached the guards.
+    func dismiss(_ gesture: Gesture, of action: ActionID, as reason: Reason) {
+        tellForwarder(of: gesture, by: action, reason: reason)
+        reject(gesture, of: action, Block(reason))
+    }
+
+    /// Rejects a press before it reaches any action.
+    @inline(never)
+    func reject(_ press: Press, as reason: Reason, gap: Interval?) {
+        guard let button = press.button else { return }
+        var verdict = reporter.verdict(on: button, press: press)
+        (verdict.block, verdict.gap) = (Block(reason), gap)
+        verdict.sinceAccepted = buttons[button].actions.lazy.compactMap { self.last[$0].acceptance }.max().map {
+            timers.now - $0
+        }
+        _ = reporter.announce(verdict, on: button, press: press)
+    }
+
+    private func accept(_ gesture: Gesture, of action: ActionID, after leader: WorkID?) -> WorkID? {
+        last[action].acceptance = timers.now
+        guards.actionWasAccepted(action)
+        let verdict = verdict(on: gesture, of: action)
+        return work.begin(
+            for: verdict, seq: announce(verdict, on: gesture), of: action, gesture: gesture.id, after: leader)
+    }
+
+    private func reject(_ gesture: Gesture, of action: ActionID, _ block: Block) {
+        var verdict = verdict(on: gesture, of: action)
+        verdict.block = block
+        verdict.sinceAccepted = last[action].acceptance.map { timers.now - $0 }
+        reviews.add(gesture.button)
+        let seq = announce(verdict, on: gesture)
+        guard let command = buttons[action].settings.onReject else { return }
+        work.run(
+            Job(command, for: verdict, seq: seq),
+            as: .onReject(button: verdict.button, action: buttons[action].settings.name))
+    }
+
+    private func verdict(on gesture: Gesture, of action: ActionID) -> Verdict {
+        var verdict = reporter.verdict(on: gesture.button, press: gesture.press)
+        (verdict.action, verdict.count, verdict.gap) = (buttons[action].settings.name, gesture.count, gesture.gap)
+        (verdict.isRepeat, verdict.isInterrupted) = (gesture.isRepeat, gesture.isInterrupted)
+        return verdict
+    }
+
+    private func announce(_ verdict: Verdict, on gesture: Gesture) -> UInt64? {
+        guard let event = reporter.announce(verdict, on: gesture.button, press: gesture.press) else { return nil }
+        if gesture.press == nil { lastTriggered = (gesture.id, event) }
+        return event.seq
+    }
+}

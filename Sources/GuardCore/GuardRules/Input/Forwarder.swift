@@ -1,0 +1,134 @@
+import GuardModel
+
+/// What a filtered device's clone is to do about one press.
+package struct Passage {
+    package enum Kind {
+        case forward
+        /// Forward a press that is over already.
+        case forwardWhole
+        case release
+        case interrupt
+        /// It is over, and may yet be forwarded.
+        case endUnseen
+        /// It is over, and will never be forwarded.
+        case drop
+    }
+
+    package let kind: Kind
+    package let press: PressID
+    /// Nil for a contact.
+    package let key: Key?
+    fileprivate let device: DeviceID
+}
+
+/// Which presses reach a filtered device's clone, and when.
+package final class Forwarder {
+    /// What keeps a press from the clone, from the weakest up.
+    enum Withholding: UInt8, Comparable {
+        case none, untilDrag, always
+
+        /// So that lists still scroll, a tap that came too soon on `anywhere` is let through if it becomes a drag.
+        init(for reason: Reason, of press: Press) {
+            self = press.isWildcard && (reason == .cooldown || reason == .quiet) ? .untilDrag : .always
+        }
+
+        static func < (left: Withholding, right: Withholding) -> Bool { left.rawValue < right.rawValue }
+    }
+
+    /// A press that counts. It stays here until it is over and has all its verdicts.
+    private struct Candidate {
+        let press: PressID
+        let device: DeviceID
+        let key: Key?
+        /// The `press` actions that have not judged it yet.
+        var awaitedVerdicts: Int
+        var withholding: Withholding
+        var isDrag: Bool
+        var isForwarded: Bool = false
+        var hasEnded: Bool = false
+    }
+
+    private let buttons: Buttons
+    private var candidates: Buffer<Candidate> = Buffer()
+    private var passages: Buffer<Passage> = Buffer()
+
+    init(_ basics: Basics) { buttons = basics.buttons }
+
+    package var hasPassages: Bool { !passages.isEmpty }
+
+    /// The oldest that is about the device's keys, or else about its contacts.
+    package func takePassage(for device: DeviceID, ofKeys: Bool) -> Passage? {
+        passages.indices.first { passages[$0].device == device && (passages[$0].key != nil) == ofKeys }
+            .map { passages.remove(at: $0) }
+    }
+
+    package func isForwarded(_ id: PressID) -> Bool { index(of: id).map { candidates[$0].isForwarded } ?? false }
+
+    func pressCounted(_ press: Press, awaitedVerdicts: Int = 0, withholding: Withholding = .none) {
+        guard press.source.isFiltered else { return }
+        let isConsumed = press.button.map { buttons[$0].settings.consumes } ?? false
+        candidates.append(
+            Candidate(
+                press: press.id, device: press.device, key: press.key, awaitedVerdicts: awaitedVerdicts,
+                withholding: isConsumed ? .always : withholding, isDrag: press.isDrag))
+        if awaitedVerdicts == 0 { forwardIfAllowed(candidates.count - 1) }
+    }
+
+    /// Takes the verdict of one `press` action. `reason` is nil for an acceptance.
+    func pressWasJudged(_ press: Press, reason: Reason?) {
+        guard let index = index(of: press.id) else { return }
+        candidates[index].awaitedVerdicts -= 1
+        if let reason {
+            candidates[index].withholding = max(candidates[index].withholding, Withholding(for: reason, of: press))
+        }
+        forwardIfAllowed(index)
+        forgetIfOver(index)
+    }
+
+    func pressBecameDrag(_ id: PressID) {
+        guard let index = index(of: id) else { return }
+        candidates[index].isDrag = true
+        forwardIfAllowed(index)
+    }
+
+    func pressEnded(_ press: Press, interrupted: Bool) {
+        guard press.source.isFiltered else { return }
+        guard let index = index(of: press.id) else {
+            return passages.append(Passage(kind: .drop, press: press.id, key: press.key, device: press.device))
+        }
+        candidates[index].hasEnded = true
+        pass(index, !candidates[index].isForwarded ? .endUnseen : interrupted ? .interrupt : .release)
+        forgetIfOver(index)
+    }
+
+    func isConsistent(isUnderWay: (PressID) -> Bool, isAwaited: (PressID) -> Bool) -> Bool {
+        candidates.elements.allSatisfy {
+            $0.hasEnded != isUnderWay($0.press) && $0.awaitedVerdicts >= 0
+                && ($0.awaitedVerdicts == 0 || isAwaited($0.press))
+        }
+    }
+
+    private func forwardIfAllowed(_ index: Int) {
+        let withholding = candidates[index].withholding
+        guard candidates[index].awaitedVerdicts == 0, !candidates[index].isForwarded,
+            withholding == .none || (withholding == .untilDrag && candidates[index].isDrag)
+        else { return }
+        candidates[index].isForwarded = true
+        pass(index, candidates[index].hasEnded ? .forwardWhole : .forward)
+    }
+
+    private func forgetIfOver(_ index: Int) {
+        guard candidates[index].hasEnded, candidates[index].awaitedVerdicts == 0 else { return }
+        if !candidates[index].isForwarded { pass(index, .drop) }
+        candidates.remove(at: index)
+    }
+
+    private func pass(_ index: Int, _ kind: Passage.Kind) {
+        passages.append(
+            Passage(
+                kind: kind, press: candidates[index].press, key: candidates[index].key, device: candidates[index].device
+            ))
+    }
+
+    private func index(of id: PressID) -> Int? { candidates.indices.first { candidates[$0].press == id } }
+}

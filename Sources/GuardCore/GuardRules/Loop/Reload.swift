@@ -1,0 +1,45 @@
+import GuardModel
+
+/// Takes the owners from one configuration to the next.
+///
+/// An unchanged button notices nothing. A changed one has its presses interrupted and its timers cleared, and keeps
+/// what a timer must not undo: running work, locks, uses and what requests have set.
+package struct Reload {
+    private let rules: Rules
+
+    package init(_ rules: Rules) { self.rules = rules }
+
+    package func apply(_ configuration: Configuration) {
+        let outdated = rules.buttons.outdated(by: configuration)
+        for (button, _) in outdated { retire(button) }
+        let removed = Set(outdated.filter(\.isRemoved).map(\.button))
+        removed.forEach(rules.readiness.forget)
+        // Groups get new ids, so what waits for a review is spelt out first.
+        var unreviewed: [ButtonID] = []
+        rules.reviews.takeEach { if !removed.contains($0) { unreviewed.append($0) } }
+
+        let changes = rules.buttons.adopt(configuration)
+        rules.reviews.adopt(changes)
+        rules.reporter.adopt(changes)
+        rules.memory.adopt(changes)
+        rules.work.adopt(changes)
+        rules.scopes.adopt(changes)
+        rules.guards.adopt(changes)
+        rules.verdicts.adopt(changes)
+        unreviewed.forEach(rules.reviews.add)
+        rules.scenes.adopt(configuration)
+        rules.readiness.adopt(changes)
+        rules.reviews.addAll()
+        rules.sleep.adopt(configuration.devices ?? [])
+    }
+
+    private func retire(_ button: ButtonID) {
+        for held in rules.presses.all where held.press.button == button {
+            rules.decide { $0.end(held.press.id, interrupted: true) }
+        }
+        rules.dropWaiting(Selection(button: button))
+        rules.work.cancel(of: button, runningToo: false)
+        rules.finishSteps()
+        rules.scopes.clear(button)
+    }
+}

@@ -1,0 +1,126 @@
+import GuardModel
+
+/// What clients, and the commands that end, ask of the rules. Each is over when it returns.
+package struct Requests {
+    private let rules: Rules
+
+    package init(_ rules: Rules) { self.rules = rules }
+
+    package func setEnabled(_ isEnabled: Bool, _ scope: Scope) throws(Refusal) {
+        let chosen = try buttons(in: scope)
+        rules.memory.setEnabled(isEnabled, chosen)
+        chosen.forEach(rules.reviews.add)
+        if !isEnabled { for button in chosen { cancel(button, runningToo: false) } }
+    }
+
+    /// It also reaches the work of an action, button or group that a reload has taken away.
+    package func reset(_ scope: Scope) throws(Refusal) {
+        let hasStrays = rules.work.hasStrays(in: scope)
+        let chosen = hasStrays ? rules.buttons.buttons(in: scope) ?? [] : try buttons(in: scope)
+        for button in chosen {
+            cancel(button, runningToo: true)
+            rules.scopes.clear(button)
+            rules.guards.reset(button)
+            rules.reviews.add(button)
+        }
+        rules.work.cancelStrays(in: scope)
+        rules.finishSteps()
+        if let first = chosen.first { rules.reviews.addWithSiblings(first) }
+        rules.locks.lift(from: scope, timedOnly: true)
+        rules.memory.forgetUses(of: chosen)
+    }
+
+    /// Without a duration the lock lasts until `clientLeft`.
+    package func lock(_ scope: Scope, for duration: Interval?, client: ClientID) throws(Refusal) {
+        let chosen = try buttons(in: scope)
+        try rules.locks.add(scope, for: duration, client: client)
+        chosen.forEach(rules.reviews.add)
+    }
+
+    package func hasLockLastingAsLong(as client: ClientID) -> Bool { rules.locks.hasUntimed(of: client) }
+
+    /// Lifts every lock from those buttons, whoever set it.
+    package func unlock(_ scope: Scope) throws(Refusal) {
+        try buttons(in: scope).forEach(rules.reviews.add)
+        rules.locks.lift(from: scope, timedOnly: false)
+    }
+
+    /// Nil while the gesture waits in `settle` or `gather`.
+    package func trigger(_ name: String, action actionName: String?, force: Bool, isPrivileged: Bool)
+        throws(Refusal) -> Event?
+    {
+        guard let button = rules.buttons.button(named: name) else { throw .unknownButton(name) }
+        guard isPrivileged || rules.buttons[button].settings.allowsTrigger else {
+            throw .triggerNotAllowed(button: name)
+        }
+        let named = actionName.map { rules.buttons.action(named: $0, of: button) }
+        guard let action = named ?? rules.buttons[button].actions.first else {
+            throw .unknownAction(actionName ?? "", button: name)
+        }
+        let gesture = rules.gestures.fromSoftware(on: button)
+        rules.verdicts.trigger(gesture, of: action, force: force)
+        rules.finishSteps()
+        return rules.verdicts.takeEvent(ofTriggered: gesture.id)
+    }
+
+    /// False if no work with that `seq` awaits an acknowledgement.
+    package func acknowledge(_ seq: UInt64, succeeded: Bool) -> Bool {
+        defer { rules.finishSteps() }
+        return rules.work.acknowledge(seq, succeeded: succeeded)
+    }
+
+    /// `exit` is nil for a command that could not start.
+    package func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool) {
+        rules.work.commandEnded(id, exit: exit, timedOut: timedOut)
+        rules.finishSteps()
+    }
+
+    package func requestScene(_ name: String) throws(Refusal) {
+        guard rules.buttons.scenes.contains(name) else { throw .unknownScene(name) }
+        rules.scenes.set(name)
+    }
+
+    /// Without a name, every entry that has `wake` is meant.
+    package func setAsleep(_ isAsleep: Bool, device name: String?) throws(Refusal) {
+        try rules.sleep.setAsleep(isAsleep, entry: name)
+    }
+
+    /// Replaces the client's earlier subscription. Nil for `names` means every button.
+    package func subscribe(_ client: ClientID, to names: Set<String>?, acknowledges: Bool) throws(Refusal) {
+        if let unknown = names?.filter({ rules.buttons.button(named: $0) == nil }).min() {
+            throw .unknownButton(unknown)
+        }
+        if acknowledges { rules.listeners.add(client, for: names) } else { rules.listeners.remove(client) }
+    }
+
+    /// Its unacknowledged work goes on: a crash must not free a payment button.
+    package func clientLeft(_ client: ClientID) {
+        rules.listeners.remove(client)
+        if rules.locks.clientLeft(client) { rules.reviews.addAll() }
+    }
+
+    /// For a driver whose effects are piling up. Gestures are then rejected as busy.
+    package func setCongested(_ isCongested: Bool) { rules.work.setCongested(isCongested) }
+
+    /// Drops what waits and cancels all work. The effects that stop the commands follow.
+    package func cancelEverything() {
+        for button in rules.buttons.all { cancel(button, runningToo: true) }
+        rules.work.cancelStrays(in: .all)
+        rules.finishSteps()
+    }
+
+    private func cancel(_ button: ButtonID, runningToo: Bool) {
+        rules.dropWaiting(Selection(button: button))
+        rules.work.cancel(of: button, runningToo: runningToo)
+        rules.finishSteps()
+    }
+
+    private func buttons(in scope: Scope) throws(Refusal) -> [ButtonID] {
+        if let chosen = rules.buttons.buttons(in: scope) { return chosen }
+        switch scope {
+        case .button(let name): throw .unknownButton(name)
+        case .group(let name): throw .unknownGroup(name)
+        case .all: return []
+        }
+    }
+}

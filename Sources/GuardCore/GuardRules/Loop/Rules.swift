@@ -1,0 +1,156 @@
+import GuardModel
+
+/// Puts the owners together, and runs the one loop that carries steps and timers to them.
+///
+///     Presses -> Gestures -> TapRuns -> Verdicts -> Guards -> WorkTable -> Reporter
+///        |                                 |
+///        '----------> Forwarder <----------'
+///
+/// An owner calls only those after it. Whatever goes back, or must wait its turn, is a `Step` on the agenda.
+package final class Rules {
+    package let buttons: Buttons
+    package let presses: Presses
+    package let forwarder: Forwarder
+    package let sleep: Sleep
+    package let reporter: Reporter
+    package let readiness: Readiness
+    let agenda: Agenda = Agenda()
+    let timers: Timers
+    let reviews: Reviews
+    let memory: Memory
+    let locks: Locks
+    let listeners: Listeners
+    let work: WorkTable
+    let scopes: TimerScopes
+    let guards: Guards
+    let scenes: Scenes
+    let verdicts: Verdicts
+    let taps: TapRuns
+    let gestures: Gestures
+
+    package init(_ configuration: Configuration, mode: Mode, saved: SavedState, now: Moment) {
+        timers = Timers(now: now)
+        buttons = Buttons(
+            scene: saved.scene.flatMap { configuration.scenes.contains($0) ? $0 : nil } ?? configuration.initialScene)
+        reporter = Reporter(mode: mode, buttons: buttons, timers: timers)
+        reviews = Reviews(buttons: buttons)
+        let basics = Basics(
+            mode: mode, agenda: agenda, timers: timers, buttons: buttons, reviews: reviews, reporter: reporter)
+        memory = Memory(saved, basics)
+        locks = Locks(basics)
+        listeners = Listeners(basics)
+        work = WorkTable(basics)
+        scopes = TimerScopes(basics)
+        forwarder = Forwarder(basics)
+        sleep = Sleep(basics, work: work)
+        guards = Guards(basics, memory: memory, locks: locks, listeners: listeners, work: work, scopes: scopes)
+        scenes = Scenes(basics, memory: memory, guards: guards)
+        verdicts = Verdicts(basics, guards: guards, scopes: scopes, work: work, forwarder: forwarder)
+        taps = TapRuns(basics, scopes: scopes)
+        gestures = Gestures(
+            basics, taps: taps, verdicts: verdicts, guards: guards, scopes: scopes, forwarder: forwarder)
+        presses = Presses(basics, sleep: sleep, gestures: gestures, verdicts: verdicts, forwarder: forwarder)
+        readiness = Readiness(basics, guards: guards, memory: memory, work: work)
+    }
+
+    package var now: Moment { timers.now }
+    package var nextDeadline: Moment? { timers.next }
+
+    /// Tells `Presses` what an input did, and takes only the steps that the clone must wait for.
+    @inline(__always)
+    package func decide<Result>(_ input: (Presses) -> Result) -> Result {
+        finishSteps()
+        let result = input(presses)
+        while agenda.awaitsVerdict { takeStep() }
+        return result
+    }
+
+    @inline(__always)
+    package func finishSteps() {
+        while !agenda.isEmpty { takeStep() }
+    }
+
+    /// Fires the first timer that is due by `limit`, at its own moment. With none, it moves the time to `limit`.
+    package func fireTimer(dueBy limit: Moment) -> Bool {
+        finishSteps()
+        // The moment ends before the next timer is picked, because ending it can set one.
+        if !reviews.isEmpty && now < min(timers.next ?? limit, limit) { readiness.announce() }
+        guard let timer = timers.advance(towards: limit) else { return false }
+        fire(timer)
+        finishSteps()
+        return true
+    }
+
+    /// Ends the device's mapped presses, and drops its gestures that wait.
+    package func interruptAll(on device: DeviceID) {
+        for held in presses.on(device) where held.press.button != nil {
+            decide { $0.end(held.press.id, interrupted: true) }
+        }
+        dropWaiting(Selection(device: device))
+    }
+
+    func dropWaiting(_ selection: Selection) {
+        finishSteps()
+        agenda.add(.dropWaiting(selection))
+        finishSteps()
+    }
+
+    /// What must hold whenever the rules are at rest.
+    package func assertInvariants() {
+        assert(agenda.isEmpty)
+        assert(work.isConsistent)
+        assert(forwarder.isConsistent(isUnderWay: presses.isUnderWay, isAwaited: verdicts.isWaiting))
+        assert(scopes.holdCount <= verdicts.settlingCount + taps.count)
+    }
+
+    private func takeStep() {
+        switch agenda.next() {
+        case .reachMilestones(let press): gestures.reachMilestones(of: press)
+        case .pressWasAccepted(let press, let action, let work):
+            gestures.pressWasAccepted(press, by: action, work: work)
+        case .pressWasReleased(let press, let button, let holds, let cameUp):
+            gestures.pressWasReleased(press, of: button, holdsReached: holds, cameUp: cameUp)
+        case .countTap(let gesture, let cameUp): taps.count(gesture, cameUp: cameUp)
+        case .reviewTapRun(let press, let button): taps.review(after: press, of: button)
+        case .submit(let gesture, let action): verdicts.submit(gesture, to: action)
+        case .conclude(let gesture, let action, let obstacle): verdicts.conclude(gesture, of: action, obstacle)
+        case .acceptRepeat(let gesture, let action): verdicts.acceptRepeat(gesture, of: action)
+        case .acceptRelease(let gesture, let action, let leader):
+            verdicts.acceptRelease(gesture, of: action, after: leader)
+        case .dismiss(let gesture, let action, let reason): verdicts.dismiss(gesture, of: action, as: reason)
+        case .judgeGathered(let action): verdicts.judgeGathered(by: action)
+        case .dropWaiting(let selection):
+            taps.drop(selection)
+            verdicts.dropWaiting(selection)
+        case .admitWork(let id, let leader): work.admit(id, after: leader)
+        case .startWork(let id): work.start(id)
+        case .cancelWork(let id): work.cancel(id)
+        case .passTurn(let action): work.passTurn(of: action)
+        case .setScene(let action): buttons[action].settings.setScene.map(scenes.set)
+        case nil: break
+        }
+    }
+
+    private func fire(_ timer: Timer) {
+        switch timer {
+        case .minPressReached(let press): presses.countIfDue(press)
+        case .chatterOver(let press): presses.end(press, interrupted: false)
+        case .milestone(let press): gestures.reachMilestones(of: press)
+        case .tapRunOver(let button, let scope): gestures.closeTapRun(of: button, in: scope)
+        case .settled(let action, let scope): verdicts.settled(action, in: scope)
+        case .replayedWorkOver(let id): work.finish(id)
+        case .ackOverdue(let id): work.abandon(id)
+        case .guardOver(let button): reviews.addWithSiblings(button)
+        }
+    }
+}
+
+/// What nearly every owner needs.
+struct Basics {
+    let mode: Mode
+    let agenda: Agenda
+    let timers: Timers
+    let buttons: Buttons
+    let reviews: Reviews
+    let reporter: Reporter
+}

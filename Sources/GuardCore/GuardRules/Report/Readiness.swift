@@ -1,0 +1,115 @@
+import GuardModel
+
+/// Whether each button is ready, as `state` events, LEDs and `status` tell it.
+package final class Readiness {
+    private struct Told {
+        /// Nil for ready.
+        var reason: Reason?
+        var isLit: Bool = false
+        var timer: Timers.Handle?
+    }
+
+    /// Rises whenever `lights` may have changed.
+    package private(set) var lightChanges: UInt64 = 0
+    private let timers: Timers
+    private let buttons: Buttons
+    private let reviews: Reviews
+    private let reporter: Reporter
+    private let guards: Guards
+    private let memory: Memory
+    private let work: WorkTable
+    /// By button.
+    private var told: Buffer<Told> = Buffer()
+    private var buttonsWithLEDs: [ButtonID] = []
+
+    init(_ basics: Basics, guards: Guards, memory: Memory, work: WorkTable) {
+        (timers, buttons, reviews, reporter) = (basics.timers, basics.buttons, basics.reviews, basics.reporter)
+        (self.guards, self.memory, self.work) = (guards, memory, work)
+    }
+
+    /// As of the last `announce`.
+    package var lights: [Light] {
+        buttonsWithLEDs.compactMap { button in
+            let settings = buttons[button].settings
+            let named = settings.inputs.compactMap(\.device)
+            let devices = named.count == settings.inputs.count ? Set(named) : nil
+            return settings.led.map { Light(target: $0.target, devices: devices, isLit: told[button].isLit) }
+        }
+    }
+
+    package func status(down: Set<ButtonID>) -> [ButtonStatus] {
+        buttons.all.map { button in
+            var status = ButtonStatus(name: buttons[button].settings.name, group: buttons[button].settings.group)
+            status.block = obstacle(to: button).map(guards.explain)
+            status.announcedReason = reporter.announceable(status.block?.reason, of: button)
+            (status.isDown, status.counts) = (down.contains(button), reporter.counts(of: button))
+            status.enabledByRequest = memory.enabledByRequest(button)
+            status.actions = buttons[button].actions.map { action in
+                ActionStatus(
+                    name: buttons[action].settings.name,
+                    block: guards.obstacle(to: .gesture, of: action, in: wholeScope(of: button)).map(guards.explain),
+                    usesLeft: guards.usesLeft(of: action), work: work.seqs(of: action))
+            }
+            return status
+        }
+    }
+
+    /// Looks at the buttons that something has touched in this moment.
+    package func announce() {
+        guard !reviews.isEmpty else { return }
+        reviews.takeEach { button in
+            let blocked = obstacle(to: button)?.reason
+            let reason = reporter.announceable(blocked, of: button)
+            if (reason == nil) != (told[button].reason == nil) {
+                reporter.publish(.state(button: buttons[button].settings.name, reason: reason))
+            }
+            told[button].reason = reason
+            reviewLight(of: button, isReady: blocked == nil)
+            let next = guards.nextChange(of: button, in: wholeScope(of: button))
+            told[button].timer = timers.move(told[button].timer, to: next, as: .guardOver(button))
+        }
+    }
+
+    /// The button is leaving the configuration.
+    func forget(_ button: ButtonID) { timers.cancel(told[button].timer) }
+
+    func adopt(_ changes: Buttons.Changes) {
+        for button in changes.newButtons {
+            told.put(Told(reason: reporter.announceable(obstacle(to: button)?.reason, of: button)), at: button.value)
+        }
+        buttonsWithLEDs = buttons.all.filter { buttons[$0].settings.led != nil }
+        lightChanges += 1
+    }
+
+    /// Nil while any action is free. Otherwise what blocks the first.
+    private func obstacle(to button: ButtonID) -> Obstacle? {
+        guard buttons[button].isInScene else { return Obstacle(.hidden) }
+        var first: Obstacle?
+        for action in buttons[button].actions where !buttons[action].isRelease {
+            guard let obstacle = guards.obstacle(to: .gesture, of: action, in: wholeScope(of: button)) else {
+                return nil
+            }
+            first = first ?? obstacle
+        }
+        return first
+    }
+
+    /// The scope whose timers can block the whole button. One key or spot never does.
+    private func wholeScope(of button: ButtonID) -> TimerScope? { buttons[button].hasWildcard ? nil : .shared }
+
+    private func reviewLight(of button: ButtonID, isReady: Bool) {
+        guard let when = buttons[button].settings.led?.when else { return }
+        let isLit =
+            switch when {
+            case .ready: isReady
+            case .busy: buttons[button].actions.contains { work.isBusy($0) }
+            case .available:
+                buttons[button].isInScene
+                    && buttons[button].actions.contains {
+                        !buttons[$0].isRelease && guards.obstacle(to: .light, of: $0) == nil
+                    }
+            }
+        if isLit != told[button].isLit { lightChanges += 1 }
+        told[button].isLit = isLit
+    }
+}

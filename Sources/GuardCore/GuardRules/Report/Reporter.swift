@@ -1,0 +1,85 @@
+import GuardModel
+
+/// Numbers the events, counts the verdicts, keeps secrets, and collects the effects for the driver.
+package final class Reporter {
+    package private(set) var seq: UInt64 = 0
+    private let isLive: Bool
+    private let buttons: Buttons
+    private let timers: Timers
+    private var effects: Buffer<Effect> = Buffer(capacity: 64)
+    private var eventsAmongEffects: Int = 0
+    /// By button.
+    private var counts: Buffer<Counts> = Buffer()
+    private var deviceNames: Buffer<(device: DeviceID, name: String)> = Buffer()
+
+    init(mode: Mode, buttons: Buttons, timers: Timers) {
+        (isLive, self.buttons, self.timers) = (mode.isLive, buttons, timers)
+    }
+
+    package var effectCount: Int { effects.count }
+    package var hasEffectsBeyondEvents: Bool { effects.count != eventsAmongEffects }
+
+    package func takeEffects() -> [Effect] {
+        defer {
+            effects.removeAll()
+            eventsAmongEffects = 0
+        }
+        return Array(effects.elements)
+    }
+
+    @discardableResult
+    package func publish(_ body: Event.Body) -> Event {
+        seq += 1
+        let event = Event(seq: seq, time: timers.now, body: body)
+        effects.append(.publish(event))
+        eventsAmongEffects += 1
+        return event
+    }
+
+    package func deviceCame(_ device: DeviceID, named name: String) {
+        deviceNames.append((device, name))
+        if isLive { publish(.device(name, isPresent: true)) }
+    }
+
+    package func deviceLeft(_ device: DeviceID) {
+        guard let index = deviceNames.elements.firstIndex(where: { $0.device == device }) else { return }
+        let name = deviceNames.remove(at: index).name
+        if isLive { publish(.device(name, isPresent: false)) }
+    }
+
+    func request(_ effect: Effect) { effects.append(effect) }
+
+    func save(_ state: SavedState, comesFirst: Bool = false) {
+        if isLive { effects.append(.save(state, comesFirst: comesFirst)) }
+    }
+
+    func counts(of button: ButtonID) -> Counts { counts[button] }
+
+    /// An acceptance, as yet with nothing but its names.
+    func verdict(on button: ButtonID, press: Press?) -> Verdict {
+        let device = deviceNames.indices.first { deviceNames[$0].device == press?.device }
+        return Verdict(button: buttons[button].settings.name, device: device.map { deviceNames[$0].name })
+    }
+
+    /// Nil for an acceptance that is only counted, because even its timing would give typing away.
+    func announce(_ plain: Verdict, on button: ButtonID, press: Press?) -> Event? {
+        var verdict = plain
+        counts[button].add(verdict)
+        if !isLive || buttons[button].settings.reveals {
+            (verdict.key, verdict.point) = (press?.key, press?.start)
+        } else if verdict.block == nil && press?.isWildcard == true && press?.key != nil {
+            return nil
+        }
+        return publish(.verdict(verdict))
+    }
+
+    /// A secret button tells only of the blocks that no key caused.
+    func announceable(_ reason: Reason?, of button: ButtonID) -> Reason? {
+        guard isLive, buttons[button].isSecret else { return reason }
+        return reason == .disabled || reason == .locked || reason == .hidden ? reason : nil
+    }
+
+    func adopt(_ changes: Buttons.Changes) {
+        for button in changes.newButtons { counts.put(Counts(), at: button.value) }
+    }
+}
