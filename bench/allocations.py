@@ -1,18 +1,44 @@
-"""Heap allocations in the live daemon for each motion frame that it forwards."""
+"""Heap allocations in the live daemon for each motion frame that it forwards, and before it forwards a press."""
 
 import itertools
-import sys
+import struct
 import time
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 import events as e
-from devices import Device, mouse, touchscreen
+import presses
+from devices import Device, keyboard, mouse, touchscreen
 from figures import Figure
+from latency import COOLDOWN, REST_SECONDS
 from programs import Programs
 from waiting import take_answer
 
 FRAMES = 200
+WARM_UP_PRESSES, PRESSES = 3, 20
 SETTLE_SECONDS = 0.2
+
+
+class Counts(NamedTuple):
+    """As in count-allocations.c."""
+
+    everywhere: int
+    presses: int
+    before_forwarding: int
+
+
+class Counter:
+    def __init__(self, path: Path, tools: Path) -> None:
+        self._path = path
+        self.env = {"LD_PRELOAD": str(tools / "count-allocations.so"), "ALLOCATION_COUNTER": str(path)}
+        path.write_bytes(struct.pack("3Q", 0, 0, 0))
+
+    def read(self) -> Counts:
+        counts = Counts(*struct.unpack("3Q", self._path.read_bytes()))
+        if counts.everywhere == 0:
+            raise RuntimeError("no allocation was counted at start-up, so the counter does not work")
+        return counts
 
 
 def two_finger_drag() -> Iterator[list[e.Event]]:
@@ -31,16 +57,13 @@ class CountedDaemon:
 
     def __init__(self, programs: Programs) -> None:
         self.mouse, self.screen = mouse("counted-mouse"), touchscreen("counted-screen")
-        self.counter = programs.folder / "allocations"
-        self.counter.write_bytes(bytes(8))
+        self.counter = Counter(programs.folder / "motion-allocations", programs.tools)
         programs.debounced(
             {self.mouse: "filter", self.screen: "filter"},
             {"click": {"key": "BTN_LEFT"}, "taps": {"region": "anywhere"}},
-            {"LD_PRELOAD": str(programs.tools / "count-allocations.so"), "ALLOCATION_COUNTER": str(self.counter)},
+            self.counter.env,
         )
         self.clones = {device: device.open_clone() for device in (self.mouse, self.screen)}
-        if self._count() == 0:
-            raise RuntimeError("no allocation was counted at start-up, so the counter does not work")
 
     def measure(self) -> list[Figure]:
         return [
@@ -55,12 +78,49 @@ class CountedDaemon:
 
     def _forward(self, device: Device, frames: Iterator[list[e.Event]], count: int) -> int:
         """Sends each frame once the last has reached the clone, and returns the number of allocations."""
-        before = self._count()
+        before = self.counter.read().everywhere
         for frame in itertools.islice(frames, count):
             device.send(frame)
             take_answer(self.clones[device])
         time.sleep(SETTLE_SECONDS)
-        return self._count() - before
+        return self.counter.read().everywhere - before
 
-    def _count(self) -> int:
-        return int.from_bytes(self.counter.read_bytes(), sys.byteorder)
+
+class CountedPresses:
+    """Filters a keyboard and a touchscreen."""
+
+    def __init__(self, programs: Programs) -> None:
+        self.keys, self.screen = keyboard("pressed-keys"), touchscreen("pressed-screen")
+        self.counter = Counter(programs.folder / "press-allocations", programs.tools)
+        command, _ = programs.announcement("counted-command")
+        buttons = {
+            "plain": {"key": "KEY_F13", **COOLDOWN},
+            "working": {"key": "KEY_F12", "run": command, "while_busy": "parallel", **COOLDOWN},
+            "taps": {"region": "anywhere", **COOLDOWN},
+        }
+        programs.debounced({self.keys: "filter", self.screen: "filter"}, buttons, self.counter.env, wakes=self.screen)
+        self.clones = {device: device.open_clone() for device in (self.keys, self.screen)}
+
+    def measure(self) -> list[Figure]:
+        return [
+            self._per_press("a key", self.keys, presses.of_key()),
+            self._per_press("a key with a command", self.keys, presses.of_key(e.KEY_F12)),
+            self._per_press("a multitouch tap", self.screen, presses.multitouch_taps(presses.scattered())),
+        ]
+
+    def _per_press(self, name: str, device: Device, source: Iterator[presses.Press]) -> Figure:
+        first, later = [self._forward(device, source, count) for count in (WARM_UP_PRESSES, PRESSES)]
+        basis = f"{later} in {PRESSES} presses, after {first} in the first {WARM_UP_PRESSES}"
+        return Figure(f"Allocations before {name} is forwarded", later / PRESSES, limit=0, basis=basis)
+
+    def _forward(self, device: Device, source: Iterator[presses.Press], count: int) -> int:
+        before = self.counter.read()
+        for press in itertools.islice(source, count):
+            for frame in press:
+                device.send(frame)
+                take_answer(self.clones[device])
+            time.sleep(REST_SECONDS)
+        after = self.counter.read()
+        if (seen := after.presses - before.presses) != count:
+            raise RuntimeError(f"the counter saw {seen} of {count} presses go from read to write on one thread")
+        return after.before_forwarding - before.before_forwarding

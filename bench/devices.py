@@ -16,6 +16,10 @@ BUS_USB = 3
 INPUTS = Path("/sys/class/input")
 
 
+def packed(frame: Iterable[e.Event]) -> bytes:
+    return b"".join(struct.pack("llHHi", 0, 0, *event) for event in (*frame, e.REPORT))
+
+
 class Device:
     def __init__(self, name: str, codes: dict[int, list[int]], properties: Iterable[int] = ()) -> None:
         self.name = name
@@ -36,7 +40,7 @@ class Device:
         self.node = Path("/dev/input", handler.name)
 
     def send(self, frame: Iterable[e.Event]) -> None:
-        os.write(self.descriptor, b"".join(struct.pack("llHHi", 0, 0, *event) for event in (*frame, e.REPORT)))
+        os.write(self.descriptor, packed(frame))
 
     def open_clone(self) -> int:
         """Waits for another device of this name, and opens it as a desktop would."""

@@ -9,27 +9,34 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Figure:
-    """One with no `limit` is there for comparison. `basis` holds the measurements behind a ratio."""
+    """One with no `limit` is there for comparison. Missing an `aim` fails nothing.
+
+    `basis` holds the measurements behind a ratio.
+    """
 
     name: str
     value: float
     unit: str = ""
     limit: float | None = None
     basis: str = ""
+    aim: float | None = None
 
     @property
     def missed(self) -> bool:
         return self.limit is not None and self.value > self.limit
 
     def cells(self) -> tuple[str, ...]:
-        value = f"{self.value:.3f}" if isinstance(self.value, float) else str(self.value)
-        target = "" if self.limit is None else f"<= {self.limit:g}{self.unit}"
+        value = f"{self.value:.3f}" if isinstance(self.value, float) else f"{self.value:,}"
+        target = "" if self.limit is None else f"<= {self.limit:,.4g}{self.unit}"
+        target += "" if self.aim is None else f", aim {self.aim:g}"
         verdict = "" if self.limit is None else "MISS" if self.missed else "ok"
         return self.name, value + self.unit, target, verdict, self.basis
 
 
-def ratio(name: str, own: float, other: float, unit: str, limit: float | None = None) -> Figure:
-    return Figure(name, own / other, "x", limit, f"{own:,.0f} / {other:,.0f} {unit}")
+def ratio(
+    name: str, own: float, other: float, unit: str, limit: float | None = None, aim: float | None = None
+) -> Figure:
+    return Figure(name, own / other, "x", limit, f"{own:,.0f} / {other:,.0f} {unit}", aim)
 
 
 def append(figures: Iterable[Figure], path: Path) -> None:

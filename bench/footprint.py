@@ -2,24 +2,26 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import usage
 from figures import Figure
-from latency import Subjects
+from latency import Subject
 
 IDLE_SECONDS = 6
 
 
-def memory(subjects: Subjects) -> Iterator[Figure]:
-    for kind, field, limit in ("Resident", "Rss", 12), ("Anonymous", "Anonymous", 2):
+def memory(subjects: list[Subject]) -> Iterator[Figure]:
+    for kind, field, limit, aim in ("Resident", "Rss", 10.6, 8), ("Anonymous", "Anonymous", 2, None):
         for subject in subjects:
             size = usage.megabytes(subject.pids, field)
             huge = usage.megabytes(subject.pids, "AnonHugePages")
             basis = f"{huge:.1f} MB of it in huge pages" if huge else ""
-            yield Figure(f"{kind} memory, {subject.name}", size, " MB", None if subject.is_peer else limit, basis)
+            figure = Figure(f"{kind} memory, {subject.name}", size, " MB", basis=basis)
+            yield figure if subject.is_peer else replace(figure, limit=limit, aim=aim)
 
 
-def wake_ups(subjects: Subjects) -> Iterator[Figure]:
+def wake_ups(subjects: list[Subject]) -> Iterator[Figure]:
     before = [usage.context_switches(subject.pids) for subject in subjects]
     time.sleep(IDLE_SECONDS)
     for subject, earlier in zip(subjects, before, strict=True):

@@ -1,4 +1,4 @@
-"""guest.py BINARY TOOLS FIGURES: the measurements that need a kernel with uinput. For the guest only."""
+"""guest.py guest|delays BINARY TOOLS FIGURES: the measurements that need a kernel with uinput. For the guest only."""
 
 import os
 import sys
@@ -9,10 +9,14 @@ from pathlib import Path
 
 import footprint
 import latency
-from allocations import CountedDaemon
+from allocations import CountedDaemon, CountedPresses
 from figures import Figure, append
 from motion import ObservedMouse
+from paging import PagedOut
 from programs import Programs
+
+# Starting a command is slow, and its figure lies far from its target.
+PRESSES, QUICK_PRESSES, COMMAND_PRESSES = 200, 150, 30
 
 # Dispatch's spare workers exit 5 s after their last work.
 WORKER_EXIT_SECONDS = 6
@@ -37,17 +41,32 @@ def measure(programs: Programs) -> Iterator[Figure]:
     for path in (*map(Path, SHELL_FILES), programs.tools / "announce"):
         move_to_memory(path)
     # A new device wakes every debounced, so all are made before anything is measured.
-    observed, counted, subjects = ObservedMouse(programs), CountedDaemon(programs), latency.start(programs)
+    observed, counted, pressed = ObservedMouse(programs), CountedDaemon(programs), CountedPresses(programs)
+    paged, delays, others = PagedOut(programs), latency.Delays.start(programs), latency.Others.start(programs)
+    sized = [delays.key, delays.multitouch, delays.client, others.command, delays.relay, delays.tslib]
+    sized += [others.interception, others.triggerhappy]
 
-    yield from latency.measure(programs, subjects)
+    medians = latency.medians(programs, [*delays, others.interception], PRESSES)
+    medians |= latency.medians(programs, [others.command, others.triggerhappy], COMMAND_PRESSES)
+    yield from delays.figures(medians)
+    yield from others.figures(medians, delays.relay)
     workers_gone = time.monotonic() + WORKER_EXIT_SECONDS
-    yield from footprint.memory(subjects)
+    yield from footprint.memory(sized)
     yield observed.measure()
     yield from counted.measure()
+    yield from pressed.measure()
     time.sleep(max(0, workers_gone - time.monotonic()))
-    yield from footprint.wake_ups(subjects)
+    yield from footprint.wake_ups(sized)
+    # Last, since it empties the page cache.
+    yield from paged.measure()
+
+
+def measure_delays(programs: Programs) -> list[Figure]:
+    delays = latency.Delays.start(programs)
+    return delays.figures(latency.medians(programs, list(delays), QUICK_PRESSES))
 
 
 if __name__ == "__main__":
-    binary, tools, results = map(Path, sys.argv[1:])
-    append(measure(Programs(binary, tools, Path(tempfile.mkdtemp(dir="/run")))), results)
+    part = {"guest": measure, "delays": measure_delays}[sys.argv[1]]
+    binary, tools, results = map(Path, sys.argv[2:])
+    append(part(Programs(binary, tools, Path(tempfile.mkdtemp(dir="/run")))), results)

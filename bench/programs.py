@@ -24,10 +24,16 @@ class Programs:
         access: Mapping[Device, str],
         buttons: Mapping[str, object],
         env: Mapping[str, str] | None = None,
+        wakes: Device | None = None,
     ) -> list[int]:
+        """The entry of `wakes` has a `wake` whose time does not come."""
         first = next(iter(access))
         config, socket = self.folder / f"{first.name}.yaml", self.socket(first)
-        entries = {device.name: {"name": device.name, "access": mode} for device, mode in access.items()}
+        entries: dict[str, dict[str, object]] = {
+            device.name: {"name": device.name, "access": mode} for device, mode in access.items()
+        }
+        if wakes:
+            entries[wakes.name]["wake"] = {"after": "10m"}
         config.write_text(json.dumps({"devices": entries, "buttons": buttons}))
         state = self.folder / f"{first.name}.state"
         process = self._start(
@@ -51,6 +57,16 @@ class Programs:
         writer = self._start(device, [folder / "bin/uinput", "-d", device.node], stdin=reading, env=env)
         reader = self._start(device, [folder / "bin/interception", "-g", device.node], writing, env=env)
         return [self._reading(reader, device), writer.pid]
+
+    def tslib(self, device: Device) -> list[int]:
+        """`ts_uinput`, with the filter that does the work of `chatter`."""
+        libraries, config = self.tools / "peers/usr/lib/x86_64-linux-gnu", self.folder / f"{device.name}.conf"
+        config.write_text("module_raw input grab_events=1\nmodule debounce drop_threshold=30\n")
+        env = {"LD_LIBRARY_PATH": libraries, "TSLIB_PLUGINDIR": libraries / "ts0", "TSLIB_CONFFILE": config}
+        options: list[str | Path] = ["--nofb", "--idev", device.node, "--name", device.name]
+        command = [self.tools / "peers/usr/bin/ts_uinput", *options]
+        process = self._start(device, command, env={name: str(path) for name, path in env.items()})
+        return [self._reading(process, device)]
 
     def triggerhappy(self, device: Device, key: str, command: list[str]) -> list[int]:
         triggers = self.folder / f"{device.name}.conf"

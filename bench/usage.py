@@ -18,6 +18,10 @@ def megabytes(pids: Iterable[int], field: str) -> float:
     return sum(total(Path(f"/proc/{pid}/smaps_rollup"), field) for pid in pids) * 1024 / 1e6
 
 
+def major_faults(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[9])
+
+
 def run_time_ns(pids: Iterable[int]) -> dict[Path, int]:
     return {thread: int((thread / "schedstat").read_text().split()[0]) for thread in threads(pids)}
 
