@@ -21,13 +21,12 @@ class Replay:
             workload.write_recording(presses, self._folder),
         )
         self._command: list[str | Path] = [binary, "replay", "--json", "--config", config, recording]
-        self._command += ["--output", self._folder / "clone.evemu"]
 
     def instructions(self, options: Iterable[str], env: Mapping[str, str]) -> list[int]:
         """A count for each of callgrind's dumps. The last is made at the exit."""
         profile = self._folder / "callgrind"
         tool = "valgrind", "--quiet", "--tool=callgrind", "--combine-dumps=yes", f"--callgrind-out-file={profile}"
-        self._run_under([*tool, *options], env)
+        self._run_under([*tool, *options], env, "--output", self._folder / "clone.evemu")
         with profile.open() as lines:
             return [int(line.split()[1]) for line in lines if line.startswith("summary:")]
 
@@ -37,12 +36,12 @@ class Replay:
         seconds = self._run_under(["/usr/bin/time", "--format=%M", f"--output={peak}"], {})
         return seconds * 1000, int(peak.read_text())
 
-    def _run_under(self, tool: list[str], env: Mapping[str, str]) -> float:
+    def _run_under(self, tool: list[str], env: Mapping[str, str], *options: str | Path) -> float:
         """Returns the seconds that it took."""
         with tempfile.TemporaryFile() as output:
             start = time.monotonic()
             subprocess.run(
-                [*tool, *self._command], stdout=output, check=True, env={**os.environ, **STEADY_COUNTS, **env}
+                [*tool, *self._command, *options], stdout=output, check=True, env={**os.environ, **STEADY_COUNTS, **env}
             )
             seconds = time.monotonic() - start
             output.seek(0)
