@@ -4,11 +4,14 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
@@ -27,6 +30,13 @@ static inline void linux_set_thread_stack_size(size_t bytes) {
     if (pthread_attr_setstacksize(&attributes, bytes) == 0) pthread_setattr_default_np(&attributes);
     pthread_attr_destroy(&attributes);
 }
+
+static inline bool linux_may_lock_any_memory(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+static inline void linux_lock_used_memory(void) { mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT); }
 
 static inline int linux_peer_uid(int fd, uid_t *uid) {
     struct {

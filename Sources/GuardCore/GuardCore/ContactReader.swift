@@ -32,11 +32,11 @@ final class ContactReader {
     func read(_ frame: Frame, catchesUp: Bool) {
         tracker.read(frame)
         if count > 0 {
-            for slot in uses.indices {
+            for slot in 0..<tracker.slotsUsed {
                 if let use = uses[slot] { follow(use, in: slot, isKernelMade: frame.kind == .kernelMade) }
             }
         }
-        for slot in uses.indices where tracker.wasTouched(slot) && uses[slot] == nil {
+        for slot in 0..<tracker.slotsUsed where tracker.wasTouched(slot) && uses[slot] == nil {
             rules.finishSteps()
             routes.refresh()
             let sample = tracker.sample(of: slot)
@@ -52,16 +52,16 @@ final class ContactReader {
     }
 
     func forwardPassages() {
-        guard let clone else { return }
         while let passage = rules.forwarder.takePassage(for: source.id, ofKeys: false) {
             switch passage.kind {
-            case .forward, .forwardWhole: clone.admit(passage.press)
-            case .release, .interrupt, .endUnseen: clone.ended(passage.press)
-            case .drop: clone.forget(passage.press)
+            case .forward, .forwardWhole: clone?.admit(passage.press)
+            case .release, .interrupt, .endUnseen: clone?.ended(passage.press)
+            case .drop: clone?.forget(passage.press)
             }
         }
     }
 
+    @inline(never)
     private func follow(_ use: Use, in slot: Int, isKernelMade: Bool) {
         let serial = tracker.serial(in: slot)
         let hasLifted = serial != use.serial
@@ -88,18 +88,20 @@ final class ContactReader {
             return press
         }
         let (route, bridge) = (isPalm ? nil : routes.route(at: point), bridge)
-        // Work that takes no time is over before the next input of the same frame.
-        while rules.fireTimer(dueBy: rules.now) {}
-        let press = rules.decide { $0.contactLanded(at: point, isPalm: isPalm, route, bridge: bridge, on: source) }
+        rules.fireTimersOfThisMoment()
+        var press: PressID = 0
+        rules.decide { press = $0.contactLanded(at: point, isPalm: isPalm, route, bridge: bridge, on: source) }
         clone?.landed(press, as: sample, in: slot)
         return press
     }
 
+    @inline(never)
     private func adopt(_ sample: ContactSample, in slot: Int, catchesUp: Bool) -> PressID {
         let point = tracker.surface.point(of: sample.axes)
         let isWithheld = !catchesUp || routes.route(at: point) != nil
-        let press = rules.decide {
-            $0.contactWasFound(
+        var press: PressID = 0
+        rules.decide {
+            press = $0.contactWasFound(
                 at: point, isPalm: sample.axes.isPalm, isWithheld: isWithheld, bridge: bridge, on: source)
         }
         clone?.landed(press, as: sample, in: slot)

@@ -63,7 +63,9 @@ package final class Device {
             hasLostEvents = true
             return adopt(frame.events)
         }
-        for event in frame.events { keys.read(event, isKernelMade: frame.kind == .kernelMade) }
+        for event in frame.events where !keyMap.isMultitouch(event) {
+            keys.read(event, isKernelMade: frame.kind == .kernelMade)
+        }
         contacts?.read(frame, catchesUp: hasLostEvents)
     }
 
@@ -84,9 +86,10 @@ package final class Device {
 
     /// Brings the clone up to date with what the rules have decided.
     func flushClone() {
-        guard let clone else { return }
-        keys.forwardPassages()
-        contacts?.forwardPassages()
-        clone.flush(at: rules.now, sourceContacts: contacts?.count ?? 0, judgesContacts: routes.takesContacts)
+        if rules.forwarder.hasPassages {
+            contacts?.forwardPassages()
+            keys.forwardPassages()
+        }
+        clone?.flush(at: rules.now, sourceContacts: contacts?.count ?? 0, judgesContacts: routes.takesContacts)
     }
 }

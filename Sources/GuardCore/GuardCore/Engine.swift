@@ -74,7 +74,7 @@ package final class Engine {
 
     /// `state` lists what is down already, which is ignored.
     package func attach(_ description: DeviceDescription, entry: DeviceEntry, state: [InputEvent] = []) -> Device {
-        lastDeviceID += 1
+        lastDeviceID &+= 1
         let device = Device(description, entry: entry, id: lastDeviceID, rules: rules)
         devices.append(device)
         device.takeSteps(of: steppedAxes)

@@ -23,7 +23,7 @@ final class KeyReader {
     func takeSteps(of axes: UInt) { steppedAxes = axes }
 
     func read(_ event: InputEvent, isKernelMade: Bool) {
-        if event.type == EventType.relative { return readSteps(event) }
+        if event.type == EventType.relative && steppedAxes != 0 { return readSteps(event) }
         clone?.pass(event)
         if event.type == EventType.absolute { return keys.isKeyAxis(event.code) ? readAxis(event) : () }
         guard let key = keys.key(for: event) else { return }
@@ -57,21 +57,21 @@ final class KeyReader {
     }
 
     func forwardPassages() {
-        guard let clone else { return }
         while let passage = rules.forwarder.takePassage(for: source.id, ofKeys: true) {
             switch (passage.kind, passage.key) {
-            case (.forward, .key(let code)): clone.setKey(code, isDown: true)
-            case (.forwardWhole, .key(let code)): clone.click(code, at: rules.now)
+            case (.forward, .key(let code)): clone?.setKey(code, isDown: true)
+            case (.forwardWhole, .key(let code)): clone?.click(code, at: rules.now)
             case (.forward, .step(let code, let direction)), (.forwardWhole, .step(let code, let direction)):
-                clone.step(code, direction)
+                clone?.step(code, direction)
             // A chord can end while its last key is still held. That key then stays down until it comes up.
             case (.release, .key(let code)) where !isHeld(.key(code)), (.interrupt, .key(let code)):
-                clone.setKey(code, isDown: false)
+                clone?.setKey(code, isDown: false)
             default: break
             }
         }
     }
 
+    @inline(never)
     private func readAxis(_ event: InputEvent) {
         let pushed = keys.key(for: event)
         if pushed != .axis(event.code, .minus) { keyCameUp(.axis(event.code, .minus), isKernelMade: false) }
@@ -79,6 +79,7 @@ final class KeyReader {
         if let pushed { keyWentDown(pushed) }
     }
 
+    @inline(never)
     private func readSteps(_ event: InputEvent) {
         // A wheel's fine-grained twin would scroll the app past the guards, so it comes with each forwarded step.
         let code = takesSteps(of: event.code) ? event.code : RelativeCode.coarse(event.code)
@@ -111,8 +112,7 @@ final class KeyReader {
             guard !continuePresses(of: key, mayBeginChord: &mayBeginChord) else { return }
         }
         if let route = route(for: key, inChords: mayBeginChord) {
-            // Work that takes no time is over before the next input of the same frame.
-            while rules.fireTimer(dueBy: rules.now) {}
+            rules.fireTimersOfThisMoment()
             rules.decide { $0.keyWentDown(key, route, on: source) }
             return forwardPassages()
         }
@@ -121,6 +121,7 @@ final class KeyReader {
         if keys.isPartOfContact(code) || !rules.sleep.swallowsPress(on: source.id) { clone?.setKey(code, isDown: true) }
     }
 
+    @inline(never)
     private func keyCameUp(_ key: Key, isKernelMade: Bool) {
         guard let index = held.elements.firstIndex(of: key) else { return }
         held.remove(at: index)
@@ -138,6 +139,7 @@ final class KeyReader {
     }
 
     /// True if the key has only bounced.
+    @inline(never)
     private func continuePresses(of key: Key, mayBeginChord: inout Bool) -> Bool {
         var isBounce = false
         for other in rules.presses.on(source.id) where involves(other, key) {
@@ -155,6 +157,7 @@ final class KeyReader {
     }
 
     /// Otherwise a Shift that has come up would still shift the next letter.
+    @inline(never)
     private func releaseHeldBackModifiers(before key: Key) {
         guard let clone else { return }
         for other in rules.presses.on(source.id) where !other.isDown && other.press.key != key {

@@ -1,17 +1,17 @@
 /// A growing array that has one owner, and keeps its room.
 ///
 /// `Array` counts references and checks for sharing at each change, which would be half the work of a press.
-package struct Buffer<Element>: ~Copyable {
+public struct Buffer<Element>: ~Copyable {
     private var storage: UnsafeMutablePointer<Element>
     private var capacity: Int
-    package private(set) var count: Int = 0
+    public private(set) var count: Int = 0
 
-    package init(capacity: Int = 16) {
+    public init(capacity: Int = 16) {
         self.capacity = max(capacity, 1)
         storage = .allocate(capacity: self.capacity)
     }
 
-    package init(_ elements: some Collection<Element>) {
+    public init(_ elements: some Collection<Element>) {
         self.init(capacity: elements.count)
         for element in elements { append(element) }
     }
@@ -21,49 +21,49 @@ package struct Buffer<Element>: ~Copyable {
         storage.deallocate()
     }
 
-    package var isEmpty: Bool { count == 0 }
-    package var indices: Range<Int> { Range(uncheckedBounds: (0, count)) }
+    public var isEmpty: Bool { count == 0 }
+    public var indices: Range<Int> { Range(uncheckedBounds: (0, count)) }
 
     /// For searching and iterating. It is void once an element is added or removed.
-    package var elements: UnsafeBufferPointer<Element> { UnsafeBufferPointer(start: storage, count: count) }
+    public var elements: UnsafeBufferPointer<Element> { UnsafeBufferPointer(start: storage, count: count) }
 
-    package subscript(index: Int) -> Element {
+    public subscript(index: Int) -> Element {
         unsafeAddress { UnsafePointer(address(of: index)) }
         unsafeMutableAddress { address(of: index) }
     }
 
-    package mutating func append(_ element: Element) {
+    public mutating func append(_ element: Element) {
         if count == capacity { grow() }
         (storage + count).initialize(to: element)
         count &+= 1
     }
 
     /// Grows to hold the index, with copies of the element.
-    package mutating func put(_ element: Element, at index: Int) {
+    public mutating func put(_ element: Element, at index: Int) {
         while count <= index { append(element) }
         self[index] = element
     }
 
     @discardableResult
-    package mutating func remove(at index: Int) -> Element {
+    public mutating func remove(at index: Int) -> Element {
         let element = address(of: index).move()
         count &-= 1
         if index < count { (storage + index).moveInitialize(from: storage + index + 1, count: count - index) }
         return element
     }
 
-    package mutating func popLast() -> Element? {
+    public mutating func popLast() -> Element? {
         guard count > 0 else { return nil }
         count &-= 1
         return (storage + count).move()
     }
 
-    package mutating func removeAll() {
+    public mutating func removeAll() {
         storage.deinitialize(count: count)
         count = 0
     }
 
-    package mutating func removeAll(where isUnwanted: (Element) -> Bool) {
+    public mutating func removeAll(where isUnwanted: (Element) -> Bool) {
         var kept = 0
         for index in indices where !isUnwanted(storage[index]) {
             if kept != index { storage[kept] = storage[index] }
@@ -73,7 +73,7 @@ package struct Buffer<Element>: ~Copyable {
         count = kept
     }
 
-    package mutating func reverse(from start: Int) {
+    public mutating func reverse(from start: Int) {
         var all = UnsafeMutableBufferPointer(start: address(of: start), count: count - start)
         all.reverse()
     }

@@ -1,9 +1,9 @@
 /// Anything that `key:` can name.
-package enum Key: Hashable, Comparable, Sendable {
-    package enum Direction: Hashable, Comparable, Sendable {
+public enum Key: Hashable, Comparable, Sendable {
+    public enum Direction: Hashable, Comparable, Sendable {
         case minus, plus
 
-        package var sign: Int32 { self == .plus ? 1 : -1 }
+        public var sign: Int32 { self == .plus ? 1 : -1 }
     }
 
     case key(UInt16)
@@ -14,11 +14,11 @@ package enum Key: Hashable, Comparable, Sendable {
     /// One step of a wheel or rotary encoder, which is down and up at one instant.
     case step(UInt16, Direction)
 
-    package var isStep: Bool { if case .step = self { true } else { false } }
-    package var isToggle: Bool { if case .toggle = self { true } else { false } }
+    public var isStep: Bool { if case .step = self { true } else { false } }
+    public var isToggle: Bool { if case .toggle = self { true } else { false } }
 
     /// Switches and axes have a position, which a clone must always follow.
-    package var canBeWithheld: Bool {
+    public var canBeWithheld: Bool {
         switch self {
         case .key, .step: true
         case .toggle, .axis: false

@@ -1,7 +1,7 @@
-package enum Mode: Equatable, Sendable {
+public enum Mode: Equatable, Sendable {
     case live
     /// Nothing is run or saved, someone always listens, and nothing is secret.
     case replay(workTakes: Interval)
 
-    package var isLive: Bool { if case .live = self { true } else { false } }
+    public var isLive: Bool { if case .live = self { true } else { false } }
 }

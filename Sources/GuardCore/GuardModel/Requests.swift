@@ -1,13 +1,13 @@
-package typealias ClientID = UInt64
+public typealias ClientID = UInt64
 
 /// The buttons that a request is about.
-package enum Scope: Hashable, Sendable {
+public enum Scope: Hashable, Sendable {
     case button(String)
     case group(String)
     case all
 }
 
-package enum Refusal: Error, Equatable, Sendable {
+public enum Refusal: Error, Equatable, Sendable {
     case unknownButton(String)
     case unknownGroup(String)
     case unknownScene(String)

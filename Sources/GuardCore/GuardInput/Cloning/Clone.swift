@@ -3,16 +3,16 @@ import GuardModel
 /// What the desktop sees in place of a filtered device.
 ///
 /// The engine says which keys and contacts to show. Everything else passes through as it came.
-package final class Clone {
+public final class Clone {
     /// Nil for a device that has none.
-    package let contacts: ClonedContacts?
+    public let contacts: ClonedContacts?
     private let stream: CloneStream
     private let pointer: ClonedPointer?
     private let relativeCodes: Set<UInt16>
     /// A scan code belongs to the key that follows it, and shares its fate.
     private var scanCode: InputEvent?
 
-    package init(_ description: DeviceDescription, surface: Surface?) {
+    public init(_ description: DeviceDescription, surface: Surface?) {
         let stream = CloneStream()
         self.stream = stream
         relativeCodes = description.codes[EventType.relative] ?? []
@@ -24,7 +24,7 @@ package final class Clone {
     private func derives(key code: UInt16) -> Bool { pointer?.derives(key: code) ?? false }
 
     /// Takes each event of the source, before the engine acts on it.
-    package func pass(_ event: InputEvent) {
+    public func pass(_ event: InputEvent) {
         switch event.type {
         case EventType.misc where event.code == MiscCode.scan:
             if let earlier = scanCode { stream.send(earlier) }
@@ -44,40 +44,40 @@ package final class Clone {
     }
 
     /// The engine has acted on a key event of the source.
-    package func keyWasHandled() { scanCode = nil }
+    public func keyWasHandled() { scanCode = nil }
 
     /// Events were lost, and the source's state is about to be passed.
-    package func forgetSourceKeys() { pointer?.forgetKeys() }
+    public func forgetSourceKeys() { pointer?.forgetKeys() }
 
-    package func setKey(_ code: UInt16, isDown: Bool) {
+    public func setKey(_ code: UInt16, isDown: Bool) {
         guard !derives(key: code), isDown != stream.isDown(code) else { return }
         sendScanCode()
         stream.setKey(code, isDown: isDown)
     }
 
     /// Shows a press that is over already, in two frames.
-    package func click(_ code: UInt16, at now: Moment) {
+    public func click(_ code: UInt16, at now: Moment) {
         guard !derives(key: code), !stream.isDown(code) else { return }
         stream.setKey(code, isDown: true)
         closeFrame(at: now)
         stream.setKey(code, isDown: false)
     }
 
-    package func step(_ code: UInt16, _ direction: Key.Direction) {
+    public func step(_ code: UInt16, _ direction: Key.Direction) {
         stream.send(InputEvent(EventType.relative, code, direction.sign))
         guard let fine = RelativeCode.fine(code), relativeCodes.contains(fine) else { return }
         stream.send(InputEvent(EventType.relative, fine, direction.sign * RelativeCode.fineUnitsPerStep))
     }
 
     /// Keys that only sum up contacts are left as they are.
-    package func releaseKeys(where isLoose: (UInt16) -> Bool) {
+    public func releaseKeys(where isLoose: (UInt16) -> Bool) {
         while let code = stream.firstDownKey(where: { !derives(key: $0) && isLoose($0) }) {
             setKey(code, isDown: false)
         }
     }
 
     /// Lends the frames that are to be sent now, if there are any, and then forgets them.
-    package func takeFrames<Failure>(_ send: (UnsafeBufferPointer<StampedEvent>) throws(Failure) -> Void)
+    public func takeFrames<Failure>(_ send: (UnsafeBufferPointer<StampedEvent>) throws(Failure) -> Void)
         throws(Failure)
     {
         try stream.takeFinished(send)
@@ -85,9 +85,15 @@ package final class Clone {
 
     /// Brings the clone up to date, in as many frames as that takes.
     /// Where the engine does not judge contacts, what sums them up is the source's own.
-    package func flush(at now: Moment, sourceContacts: Int, judgesContacts: Bool) {
+    public func flush(at now: Moment, sourceContacts: Int, judgesContacts: Bool) {
         sendScanCode()
-        guard let contacts, let pointer else { return stream.closeFrame(at: now) }
+        guard contacts != nil else { return stream.closeFrame(at: now) }
+        flushContacts(at: now, sourceContacts: sourceContacts, judgesContacts: judgesContacts)
+    }
+
+    @inline(never)
+    private func flushContacts(at now: Moment, sourceContacts: Int, judgesContacts: Bool) {
+        guard let contacts, let pointer else { return }
         var needsAnotherFrame = true
         while needsAnotherFrame {
             needsAnotherFrame = contacts.step()
@@ -100,7 +106,7 @@ package final class Clone {
         }
     }
 
-    package func closeFrame(at now: Moment) {
+    public func closeFrame(at now: Moment) {
         contacts?.list()
         stream.closeFrame(at: now)
     }
@@ -113,7 +119,7 @@ package final class Clone {
 extension DeviceDescription {
     /// What the device's clone can report. The source's repeats are forwarded, so the kernel must add none,
     /// and nobody would answer a force-feedback upload.
-    package var cloned: DeviceDescription {
+    public var cloned: DeviceDescription {
         var clone = self
         let kept = [
             EventType.key, EventType.relative, EventType.absolute, EventType.misc, EventType.toggle, EventType.led,

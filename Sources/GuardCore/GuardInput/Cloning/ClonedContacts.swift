@@ -1,11 +1,11 @@
 import GuardModel
 
 /// Names a contact for as long as it lasts, dropouts included.
-package typealias ContactID = UInt64
+public typealias ContactID = UInt64
 
 /// The contacts that a clone shows, or may yet. It has slots of its own, because a held-back lift keeps one that the
 /// source has freed.
-package final class ClonedContacts {
+public final class ClonedContacts {
     /// A contact as the clone's readers know it.
     struct Shown {
         var axes: ContactAxes
@@ -55,29 +55,29 @@ package final class ClonedContacts {
         hasTrackingIDs = description.axes[AxisCode.trackingID] != nil
     }
 
-    package func landed(_ id: ContactID, as sample: ContactSample, in slot: Int) {
+    public func landed(_ id: ContactID, as sample: ContactSample, in slot: Int) {
         contacts.append(
             Contact(id: id, sourceSlot: slot, firstAxes: sample.axes, axes: sample.axes, style: sample.style))
     }
 
-    package func moved(_ id: ContactID, to sample: ContactSample) {
+    public func moved(_ id: ContactID, to sample: ContactSample) {
         guard let index = index(of: id) else { return }
         (contacts[index].axes, contacts[index].isLifted) = (sample.axes, false)
         contacts[index].style.add(sample.style)
     }
 
-    package func cameUp(_ id: ContactID) {
+    public func cameUp(_ id: ContactID) {
         if let index = index(of: id) { contacts[index].isLifted = !contacts[index].hasEnded }
     }
 
-    package func ended(_ id: ContactID) {
+    public func ended(_ id: ContactID) {
         if let index = index(of: id) { (contacts[index].hasEnded, contacts[index].isLifted) = (true, false) }
     }
 
-    package func admit(_ id: ContactID) { waiting.append(id) }
+    public func admit(_ id: ContactID) { waiting.append(id) }
 
     /// For one that was never admitted.
-    package func forget(_ id: ContactID) {
+    public func forget(_ id: ContactID) {
         if let index = index(of: id) { contacts.remove(at: index) }
     }
 
@@ -126,7 +126,11 @@ package final class ClonedContacts {
 
     /// Under multitouch A, a frame that left a contact out would lift it.
     func list() {
-        guard reporting == .listed, hasListChanged || (stream.hasOpenFrame && count > 0) else { return }
+        if reporting == .listed, hasListChanged || (stream.hasOpenFrame && count > 0) { sendList() }
+    }
+
+    @inline(never)
+    private func sendList() {
         hasListChanged = false
         let separator = InputEvent(EventType.sync, SyncCode.contactReport, 0)
         for occupant in occupants.elements {

@@ -59,11 +59,12 @@ final class ClonedPointer {
             if event.value != 0 { sourceKeys.append(event.code) }
             return true
         }
-        if let index = axes.indices.first(where: { axes[$0].code == event.code }) {
-            axes[index].sourceValue = event.value
-            return true
+        if surface.reporting != .single && event.code >= AxisCode.slot {
+            return event.code <= AxisCode.perContact.upperBound
         }
-        return surface.reporting != .single && (event.code == AxisCode.slot || AxisCode.perContact.contains(event.code))
+        guard let index = axes.indices.first(where: { axes[$0].code == event.code }) else { return false }
+        axes[index].sourceValue = event.value
+        return true
     }
 
     func forgetKeys() { sourceKeys.removeAll() }

@@ -1,26 +1,26 @@
 // The numbers from linux/input-event-codes.h that the rules depend on. They are part of the kernel's ABI.
 
-package enum EventType {
-    package static let sync: UInt16 = 0x00
-    package static let key: UInt16 = 0x01
-    package static let relative: UInt16 = 0x02
-    package static let absolute: UInt16 = 0x03
-    package static let misc: UInt16 = 0x04
-    package static let toggle: UInt16 = 0x05
-    package static let led: UInt16 = 0x11
-    package static let sound: UInt16 = 0x12
+public enum EventType {
+    public static let sync: UInt16 = 0x00
+    public static let key: UInt16 = 0x01
+    public static let relative: UInt16 = 0x02
+    public static let absolute: UInt16 = 0x03
+    public static let misc: UInt16 = 0x04
+    public static let toggle: UInt16 = 0x05
+    public static let led: UInt16 = 0x11
+    public static let sound: UInt16 = 0x12
 }
 
-package enum SyncCode {
-    package static let report: UInt16 = 0
-    package static let contactReport: UInt16 = 2
-    package static let dropped: UInt16 = 3
+public enum SyncCode {
+    public static let report: UInt16 = 0
+    public static let contactReport: UInt16 = 2
+    public static let dropped: UInt16 = 3
 }
 
-package enum KeyCode {
-    package static let last: UInt16 = 0x2ff
-    package static let left: UInt16 = 0x110
-    package static let touch: UInt16 = 0x14a
+public enum KeyCode {
+    public static let last: UInt16 = 0x2ff
+    public static let left: UInt16 = 0x110
+    public static let touch: UInt16 = 0x14a
     static let letterA: UInt16 = 30
     static let pen: UInt16 = 0x140
     static let finger: UInt16 = 0x145
@@ -45,7 +45,7 @@ package enum KeyCode {
     }
 
     /// Ctrl, Shift, Alt and Meta, on either side.
-    package static func isModifier(_ code: UInt16) -> Bool {
+    public static func isModifier(_ code: UInt16) -> Bool {
         switch code {
         case 29, 97, 42, 54, 56, 100, 125, 126: true
         default: false
@@ -53,14 +53,14 @@ package enum KeyCode {
     }
 
     /// `BTN_TOUCH` and `BTN_TOOL_*` describe contacts; nobody presses them.
-    package static func describesContact(_ code: UInt16) -> Bool { code == touch || isTool(code) }
+    public static func describesContact(_ code: UInt16) -> Bool { code == touch || isTool(code) }
 }
 
-package enum RelativeCode {
+public enum RelativeCode {
     static let fineUnitsPerStep: Int32 = 120
 
     /// `REL_WHEEL` for `REL_WHEEL_HI_RES`, and any other code for itself.
-    package static func coarse(_ code: UInt16) -> UInt16 { code == 0x0b ? 0x08 : code == 0x0c ? 0x06 : code }
+    public static func coarse(_ code: UInt16) -> UInt16 { code == 0x0b ? 0x08 : code == 0x0c ? 0x06 : code }
 
     static func fine(_ code: UInt16) -> UInt16? { code == 0x08 ? 0x0b : code == 0x06 ? 0x0c : nil }
 
@@ -68,21 +68,21 @@ package enum RelativeCode {
     static let y: UInt16 = 0x01
 }
 
-package enum AxisCode {
-    package static let x: UInt16 = 0x00
-    package static let y: UInt16 = 0x01
-    package static let slot: UInt16 = 0x2f
-    package static let contactX: UInt16 = 0x35
-    package static let contactY: UInt16 = 0x36
-    package static let trackingID: UInt16 = 0x39
-    package static let last: UInt16 = 0x3f
+public enum AxisCode {
+    public static let x: UInt16 = 0x00
+    public static let y: UInt16 = 0x01
+    public static let slot: UInt16 = 0x2f
+    public static let contactX: UInt16 = 0x35
+    public static let contactY: UInt16 = 0x36
+    public static let trackingID: UInt16 = 0x39
+    public static let last: UInt16 = 0x3f
     static let pressure: UInt16 = 0x18
     static let contactSize: UInt16 = 0x30
     static let contactTool: UInt16 = 0x37
     static let contactPressure: UInt16 = 0x3a
 
     /// The axes that a multitouch device reports once for each contact.
-    package static var perContact: ClosedRange<UInt16> { 0x30...0x3d }
+    public static var perContact: ClosedRange<UInt16> { 0x30...0x3d }
 }
 
 enum MiscCode {

@@ -1,5 +1,5 @@
 /// The values of one contact's `ABS_MT_*` axes. A single-touch contact is kept in the same form.
-package struct ContactAxes: Equatable {
+public struct ContactAxes: Equatable {
     private var values: SIMD16<Int32> = .zero
     private var reported: UInt16 = 0
 
@@ -12,8 +12,13 @@ package struct ContactAxes: Equatable {
         }
     }
 
+    /// The synthesised one compares value by value.
+    public static func == (left: ContactAxes, right: ContactAxes) -> Bool {
+        left.reported == right.reported && all(left.values .== right.values)
+    }
+
     /// `MT_TOOL_PALM`. The desktop ignores such a contact, or cancels it.
-    package var isPalm: Bool { self[AxisCode.contactTool] == 2 }
+    public var isPalm: Bool { self[AxisCode.contactTool] == 2 }
 
     /// A device need not report every axis that it has. A position is always there.
     func wasReported(_ code: UInt16) -> Bool {
@@ -22,12 +27,12 @@ package struct ContactAxes: Equatable {
 }
 
 /// How a device has reported a contact, which is how a clone must.
-package struct ContactStyle {
+public struct ContactStyle {
     private(set) var usesTouchKey: Bool
-    package private(set) var usesLeftButton: Bool
+    public private(set) var usesLeftButton: Bool
     private(set) var penTool: UInt16?
 
-    package mutating func add(_ later: ContactStyle) {
+    public mutating func add(_ later: ContactStyle) {
         usesTouchKey = usesTouchKey || later.usesTouchKey
         usesLeftButton = usesLeftButton || later.usesLeftButton
         penTool = penTool ?? later.penTool
@@ -35,7 +40,7 @@ package struct ContactStyle {
 }
 
 /// One contact as of one frame.
-package struct ContactSample {
-    package let axes: ContactAxes
-    package let style: ContactStyle
+public struct ContactSample {
+    public let axes: ContactAxes
+    public let style: ContactStyle
 }

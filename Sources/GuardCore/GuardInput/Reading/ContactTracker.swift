@@ -3,7 +3,7 @@ import GuardModel
 /// Turns every way of reporting touches into one: slots that hold numbered contacts.
 ///
 /// Nothing beyond this type sees a slot number, tracking id or contact count that a device made up.
-package final class ContactTracker {
+public final class ContactTracker {
     struct Slot {
         fileprivate(set) var serial: UInt64 = 0
         fileprivate(set) var axes: ContactAxes = ContactAxes()
@@ -11,9 +11,11 @@ package final class ContactTracker {
         fileprivate var trackingID: Int32 = -1
     }
 
-    package let surface: Surface
+    public let surface: Surface
     /// The contacts that began in this frame were down before it, unseen.
-    package private(set) var foundContactsDown: Bool = false
+    public private(set) var foundContactsDown: Bool = false
+    /// No contact has ever been in a slot from this one up.
+    public private(set) var slotsUsed: Int = 0
     private var slots: Buffer<Slot>
     private var isTouchDown: Bool = false
     private var isLeftDown: Bool = false
@@ -28,7 +30,7 @@ package final class ContactTracker {
     private var isSuspended: Bool = false
     private var touchRose: Bool = false
 
-    package init(surface: Surface) {
+    public init(surface: Surface) {
         self.surface = surface
         slots = Buffer(repeatElement(Slot(), count: surface.slotCount))
     }
@@ -36,22 +38,22 @@ package final class ContactTracker {
     private var isTouching: Bool { isTouchDown || isLeftDown }
 
     /// Differs for each contact. Zero while the slot is empty.
-    package func serial(in slot: Int) -> UInt64 { slots[slot].serial }
+    public func serial(in slot: Int) -> UInt64 { slots[slot].serial }
 
     /// Whether a contact is in the slot, or came and went there within the last frame.
-    package func wasTouched(_ slot: Int) -> Bool { slots[slot].serial != 0 || slots[slot].hadBriefContact }
+    public func wasTouched(_ slot: Int) -> Bool { slots[slot].serial != 0 || slots[slot].hadBriefContact }
 
-    package func sample(of slot: Int) -> ContactSample {
+    public func sample(of slot: Int) -> ContactSample {
         let style = ContactStyle(
             usesTouchKey: isTouchDown || lastTouchKey == KeyCode.touch,
             usesLeftButton: isLeftDown || lastTouchKey == KeyCode.left, penTool: penTool)
         return ContactSample(axes: slots[slot].axes, style: style)
     }
 
-    package func read(_ frame: Frame) {
+    public func read(_ frame: Frame) {
         serialsBeforeFrame = serials
         (touchRose, foundContactsDown, lastTouchKey) = (false, false, nil)
-        for index in slots.indices { slots[index].hadBriefContact = false }
+        for index in 0..<slotsUsed { slots[index].hadBriefContact = false }
         if frame.kind == .resync { return adopt(frame.events) }
         for event in frame.events { apply(event, isKernelMade: frame.kind == .kernelMade) }
         if surface.reporting == .listed { matchList() }
@@ -165,6 +167,7 @@ package final class ContactTracker {
 
     private func begin(_ index: Int) {
         serials += 1
+        slotsUsed = max(slotsUsed, index + 1)
         slots[index].serial = serials
     }
 

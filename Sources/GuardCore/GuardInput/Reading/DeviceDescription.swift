@@ -1,12 +1,12 @@
 import GuardModel
 
-package struct Axis: Hashable, Sendable {
-    package var minimum: Int32
-    package var maximum: Int32
-    package var flat: Int32
-    package var resolution: Int32
+public struct Axis: Hashable, Sendable {
+    public var minimum: Int32
+    public var maximum: Int32
+    public var flat: Int32
+    public var resolution: Int32
 
-    package init(minimum: Int32, maximum: Int32, flat: Int32 = 0, resolution: Int32 = 0) {
+    public init(minimum: Int32, maximum: Int32, flat: Int32 = 0, resolution: Int32 = 0) {
         self.minimum = minimum
         self.maximum = maximum
         self.flat = flat
@@ -14,7 +14,7 @@ package struct Axis: Hashable, Sendable {
     }
 
     /// The end that the value is more than half way to, from the centre.
-    package func end(nearTo value: Int32) -> Key.Direction? {
+    public func end(nearTo value: Int32) -> Key.Direction? {
         let (low, high, scaled) = (Int64(minimum), Int64(maximum), 4 * Int64(value))
         return scaled > low + 3 * high ? .plus : scaled < 3 * low + high ? .minus : nil
     }
@@ -25,34 +25,34 @@ package struct Axis: Hashable, Sendable {
 }
 
 /// What a device says it is and can report, whether it is real or recorded.
-package struct DeviceDescription: Sendable {
-    package var name: String = ""
-    package var phys: String = ""
-    package var uniq: String = ""
+public struct DeviceDescription: Sendable {
+    public var name: String = ""
+    public var phys: String = ""
+    public var uniq: String = ""
     /// The node, then its links.
-    package var paths: [String] = []
-    package var bus: UInt16 = 0
-    package var vendor: UInt16 = 0
-    package var product: UInt16 = 0
-    package var version: UInt16 = 0
-    package var properties: Set<UInt16> = []
+    public var paths: [String] = []
+    public var bus: UInt16 = 0
+    public var vendor: UInt16 = 0
+    public var product: UInt16 = 0
+    public var version: UInt16 = 0
+    public var properties: Set<UInt16> = []
     /// By event type.
-    package var codes: [UInt16: Set<UInt16>] = [:]
-    package var axes: [UInt16: Axis] = [:]
+    public var codes: [UInt16: Set<UInt16>] = [:]
+    public var axes: [UInt16: Axis] = [:]
     /// The one that udev gives it.
-    package var calibration: Calibration?
+    public var calibration: Calibration?
 
-    package init() {}
+    public init() {}
 
-    package func has(_ type: UInt16, _ code: UInt16) -> Bool { codes[type]?.contains(code) ?? false }
+    public func has(_ type: UInt16, _ code: UInt16) -> Bool { codes[type]?.contains(code) ?? false }
 
     /// Devices with many ordinary axes spill into the multitouch codes, and give that away by the code before them.
-    package var isMultitouch: Bool {
+    public var isMultitouch: Bool {
         axes[AxisCode.contactX] != nil && axes[AxisCode.contactY] != nil && axes[AxisCode.slot - 1] == nil
     }
 
     /// Nil for a device that fits no kind, such as a lid switch or a bare rotary encoder.
-    package var kind: DeviceKind? {
+    public var kind: DeviceKind? {
         let keys = codes[EventType.key] ?? []
         let isGamepad = keys.contains(where: KeyCode.isGamepadButton)
         if isMultitouch || (axes[AxisCode.x] != nil && axes[AxisCode.y] != nil) {
@@ -69,7 +69,7 @@ package struct DeviceDescription: Sendable {
     }
 
     /// A keyboard with a touchpad built in is one device, and both a mouse and a keyboard.
-    package func isOfKind(_ wanted: DeviceKind) -> Bool {
+    public func isOfKind(_ wanted: DeviceKind) -> Bool {
         wanted == kind || (wanted == .keyboard && kind == .mouse && has(EventType.key, KeyCode.letterA))
     }
 

@@ -1,13 +1,15 @@
 import GuardModel
 
 /// Says which of a device's events are about keys, switches, or axes that act as keys.
-package final class KeyMap {
+public final class KeyMap {
     /// By code: all axes but those that say where contacts are.
     private let axes: Buffer<Axis?>
     private let touchesWithLeftButton: Bool
+    private let isMultitouch: Bool
 
-    package init(_ description: DeviceDescription, surface: Surface?) {
+    public init(_ description: DeviceDescription, surface: Surface?) {
         touchesWithLeftButton = surface?.touchesWithLeftButton ?? false
+        isMultitouch = surface.map { $0.reporting != .single } ?? false
         let positions = [AxisCode.x, AxisCode.y, surface?.xCode, surface?.yCode]
         axes = Buffer(
             (0...AxisCode.last).map { code in
@@ -15,14 +17,20 @@ package final class KeyMap {
             })
     }
 
-    package func isKeyAxis(_ code: UInt16) -> Bool { code <= AxisCode.last && axes[Int(code)] != nil }
+    /// Whether the event is only about a multitouch contact.
+    public func isMultitouch(_ event: InputEvent) -> Bool {
+        event.type == EventType.absolute && isMultitouch
+            && (AxisCode.slot...AxisCode.perContact.upperBound).contains(event.code)
+    }
 
-    package func isPartOfContact(_ code: UInt16) -> Bool {
+    public func isKeyAxis(_ code: UInt16) -> Bool { code <= AxisCode.last && axes[Int(code)] != nil }
+
+    public func isPartOfContact(_ code: UInt16) -> Bool {
         KeyCode.describesContact(code) || (code == KeyCode.left && touchesWithLeftButton)
     }
 
     /// The key or switch that the event is about, or the end that it pushes an axis to.
-    package func key(for event: InputEvent) -> Key? {
+    public func key(for event: InputEvent) -> Key? {
         switch event.type {
         case EventType.key where event.code <= KeyCode.last: .key(event.code)
         case EventType.toggle where event.code <= KeyCode.last: .toggle(event.code)

@@ -1,8 +1,8 @@
 import GuardModel
 
 /// How a device reports contacts, and where on the screen they are.
-package struct Surface {
-    package enum Reporting {
+public struct Surface {
+    public enum Reporting {
         /// `BTN_TOUCH` or `BTN_LEFT`, with one position.
         case single
         /// Multitouch A: every frame lists every contact.
@@ -11,11 +11,11 @@ package struct Surface {
         case slotted
     }
 
-    package let reporting: Reporting
-    package let slotCount: Int
+    public let reporting: Reporting
+    public let slotCount: Int
     /// The device's own position axes.
-    package let xCode: UInt16
-    package let yCode: UInt16
+    public let xCode: UInt16
+    public let yCode: UInt16
     /// On a touchpad `BTN_LEFT` is a real button; elsewhere it is a way to report a touch.
     let touchesWithLeftButton: Bool
     private let xAxis: Axis
@@ -23,7 +23,7 @@ package struct Surface {
     private let calibration: Calibration
 
     /// Nil for a device that has no contacts.
-    package init?(_ description: DeviceDescription, entry: DeviceEntry) {
+    public init?(_ description: DeviceDescription, entry: DeviceEntry) {
         let kind = description.kind
         guard entry.axes != nil || kind == .touchscreen || kind == .touchpad || kind == .pen else { return nil }
         var x = entry.axes?.x ?? AxisCode.x
@@ -52,11 +52,11 @@ package struct Surface {
         return AxisCode.perContact.contains(code) ? code : nil
     }
 
-    package func isTouchKey(_ code: UInt16) -> Bool {
+    public func isTouchKey(_ code: UInt16) -> Bool {
         code == KeyCode.touch || (code == KeyCode.left && touchesWithLeftButton)
     }
 
-    package func point(of axes: ContactAxes) -> Point {
+    public func point(of axes: ContactAxes) -> Point {
         let x = axes[reporting == .single ? AxisCode.contactX : xCode]
         let y = axes[reporting == .single ? AxisCode.contactY : yCode]
         return calibration.point(x: xAxis.fraction(of: x), y: yAxis.fraction(of: y))

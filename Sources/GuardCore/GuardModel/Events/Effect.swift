@@ -1,5 +1,5 @@
 /// Something that the engine needs done. Effects must be carried out in order.
-package enum Effect: Sendable {
+public enum Effect: Sendable {
     case publish(Event)
     /// To be answered with `Engine.commandEnded`, whatever becomes of it.
     case start(Job)
@@ -11,23 +11,23 @@ package enum Effect: Sendable {
 }
 
 /// One run of a command, and the facts that it is told.
-package struct Job: Sendable {
-    package typealias ID = UInt64
+public struct Job: Sendable {
+    public typealias ID = UInt64
 
-    package var id: ID = 0
-    package let command: Command
-    package var button: String?
-    package var action: String?
-    package var device: String?
-    package var seq: UInt64?
-    package var count: Int?
-    package var reason: Reason?
+    public var id: ID = 0
+    public let command: Command
+    public var button: String?
+    public var action: String?
+    public var device: String?
+    public var seq: UInt64?
+    public var count: Int?
+    public var reason: Reason?
 
-    package init(_ command: Command, device: String?, seq: UInt64?) {
+    public init(_ command: Command, device: String?, seq: UInt64?) {
         (self.command, self.device, self.seq) = (command, device, seq)
     }
 
-    package init(_ command: Command, for verdict: Verdict, seq: UInt64?) {
+    public init(_ command: Command, for verdict: Verdict, seq: UInt64?) {
         self.init(command, device: verdict.device, seq: seq)
         (button, action, count, reason) = (verdict.button, verdict.action, verdict.count, verdict.block?.reason)
     }

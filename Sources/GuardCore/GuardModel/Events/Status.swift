@@ -1,50 +1,50 @@
-package struct Counts: Equatable, Sendable {
-    package fileprivate(set) var accepted: UInt64 = 0
-    package fileprivate(set) var rejected: [Reason: UInt64] = [:]
+public struct Counts: Equatable, Sendable {
+    public fileprivate(set) var accepted: UInt64 = 0
+    public fileprivate(set) var rejected: [Reason: UInt64] = [:]
 
-    package init() {}
+    public init() {}
 
-    package mutating func add(_ verdict: Verdict) {
+    public mutating func add(_ verdict: Verdict) {
         if let reason = verdict.block?.reason { rejected[reason, default: 0] += 1 } else { accepted += 1 }
     }
 }
 
-package struct ActionStatus: Equatable, Sendable {
-    package let name: String
-    package let block: Block?
-    package let usesLeft: Int?
+public struct ActionStatus: Equatable, Sendable {
+    public let name: String
+    public let block: Block?
+    public let usesLeft: Int?
     /// The `seq` of each acceptance whose work has not finished.
-    package let work: [UInt64]
+    public let work: [UInt64]
 
-    package init(name: String, block: Block?, usesLeft: Int?, work: [UInt64]) {
+    public init(name: String, block: Block?, usesLeft: Int?, work: [UInt64]) {
         (self.name, self.block, self.usesLeft, self.work) = (name, block, usesLeft, work)
     }
 }
 
-package struct ButtonStatus: Equatable, Sendable {
-    package let name: String
-    package let group: String?
+public struct ButtonStatus: Equatable, Sendable {
+    public let name: String
+    public let group: String?
     /// Nil while the button is ready.
-    package var block: Block?
+    public var block: Block?
     /// What `state` events tell of that, which is less for a secret button.
-    package var announcedReason: Reason?
-    package var isDown: Bool = false
+    public var announcedReason: Reason?
+    public var isDown: Bool = false
     /// What a request has set, if any has.
-    package var enabledByRequest: Bool?
-    package var counts: Counts = Counts()
-    package var actions: [ActionStatus] = []
+    public var enabledByRequest: Bool?
+    public var counts: Counts = Counts()
+    public var actions: [ActionStatus] = []
 
-    package init(name: String, group: String?) { (self.name, self.group) = (name, group) }
+    public init(name: String, group: String?) { (self.name, self.group) = (name, group) }
 }
 
 /// What one button wants of its LED.
-package struct Light: Equatable, Sendable {
-    package let target: LED.Target
+public struct Light: Equatable, Sendable {
+    public let target: LED.Target
     /// The entries that the button's inputs name. Nil if one of them names none.
-    package let devices: Set<String>?
-    package let isLit: Bool
+    public let devices: Set<String>?
+    public let isLit: Bool
 
-    package init(target: LED.Target, devices: Set<String>?, isLit: Bool) {
+    public init(target: LED.Target, devices: Set<String>?, isLit: Bool) {
         (self.target, self.devices, self.isLit) = (target, devices, isLit)
     }
 }

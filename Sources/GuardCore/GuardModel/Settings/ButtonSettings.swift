@@ -1,6 +1,6 @@
 /// One of a button's inputs.
-package struct Binding: Equatable, Sendable {
-    package enum Source: Hashable, Sendable {
+public struct Binding: Equatable, Sendable {
+    public enum Source: Hashable, Sendable {
         case key(Key)
         /// Sorted.
         case chord([Key])
@@ -9,9 +9,9 @@ package struct Binding: Equatable, Sendable {
         case anywhere
 
         /// Whether it takes contacts.
-        package var isPlace: Bool { if case .region = self { true } else { self == .anywhere } }
+        public var isPlace: Bool { if case .region = self { true } else { self == .anywhere } }
 
-        package var keys: [Key] {
+        public var keys: [Key] {
             switch self {
             case .key(let key): [key]
             case .chord(let keys): keys
@@ -20,58 +20,58 @@ package struct Binding: Equatable, Sendable {
         }
     }
 
-    package let source: Source
+    public let source: Source
     /// The name of a device entry. Nil for every device.
-    package let device: String?
+    public let device: String?
 
-    package init(_ source: Source, device: String? = nil) {
+    public init(_ source: Source, device: String? = nil) {
         self.source = source
         self.device = device
     }
 }
 
-package struct LED: Equatable, Sendable {
-    package enum Target: Hashable, Sendable {
+public struct LED: Equatable, Sendable {
+    public enum Target: Hashable, Sendable {
         case onDevice(UInt16)
         /// A name under `/sys/class/leds`.
         case system(String)
     }
 
-    package enum When: String, CaseIterable, Sendable {
+    public enum When: String, CaseIterable, Sendable {
         case ready, busy, available
     }
 
-    package let target: Target
-    package let when: When
+    public let target: Target
+    public let when: When
 
-    package init(target: Target, when: When) { (self.target, self.when) = (target, when) }
+    public init(target: Target, when: When) { (self.target, self.when) = (target, when) }
 }
 
-package struct ButtonSettings: Equatable, Sendable {
-    package static let defaultChatter: Interval = .milliseconds(30)
+public struct ButtonSettings: Equatable, Sendable {
+    public static let defaultChatter: Interval = .milliseconds(30)
 
-    package var name: String
-    package var inputs: [Binding]
-    package var actions: [ActionSettings]
-    package var chatter: Interval = defaultChatter
-    package var minPress: Interval = .zero
+    public var name: String
+    public var inputs: [Binding]
+    public var actions: [ActionSettings]
+    public var chatter: Interval = defaultChatter
+    public var minPress: Interval = .zero
     /// The `within` of its tap actions.
-    package var tapWindow: Interval = .milliseconds(400)
-    package var group: String?
+    public var tapWindow: Interval = .milliseconds(400)
+    public var group: String?
     /// Nil for every scene.
-    package var scenes: Set<String>?
-    package var led: LED?
-    package var allowsTrigger: Bool = false
-    package var consumes: Bool = false
-    package var reveals: Bool = false
+    public var scenes: Set<String>?
+    public var led: LED?
+    public var allowsTrigger: Bool = false
+    public var consumes: Bool = false
+    public var reveals: Bool = false
 
-    package var takesAnyKey: Bool { inputs.contains { $0.source == .anyKey } }
+    public var takesAnyKey: Bool { inputs.contains { $0.source == .anyKey } }
 
-    package init(name: String, inputs: [Binding], actions: [ActionSettings]) {
+    public init(name: String, inputs: [Binding], actions: [ActionSettings]) {
         self.name = name
         self.inputs = inputs
         self.actions = actions
     }
 
-    package func exists(in scene: String) -> Bool { scenes?.contains(scene) ?? true }
+    public func exists(in scene: String) -> Bool { scenes?.contains(scene) ?? true }
 }

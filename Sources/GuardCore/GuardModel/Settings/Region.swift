@@ -1,11 +1,11 @@
 /// A rectangle as the configuration gives it.
-package struct Region: Hashable, Sendable {
-    package enum Length: Hashable, Sendable {
+public struct Region: Hashable, Sendable {
+    public enum Length: Hashable, Sendable {
         case percent(Double)
         case pixels(Double)
 
         /// Nil for pixels on a screen of unknown size.
-        package func fraction(of side: Int?) -> Double? {
+        public func fraction(of side: Int?) -> Double? {
             switch self {
             case .percent(let percent): percent / 100
             case .pixels(let pixels): side.map { pixels / Double($0) }
@@ -13,24 +13,24 @@ package struct Region: Hashable, Sendable {
         }
     }
 
-    package let x: Length
-    package let y: Length
-    package let width: Length
-    package let height: Length
+    public let x: Length
+    public let y: Length
+    public let width: Length
+    public let height: Length
 
-    package init(x: Length, y: Length, width: Length, height: Length) {
+    public init(x: Length, y: Length, width: Length, height: Length) {
         (self.x, self.y, self.width, self.height) = (x, y, width, height)
     }
 
     /// In fractions of the screen, which they may exceed. Nil where that needs a size and there is none.
-    package func edges(on size: ScreenSize?) -> (left: Double, top: Double, right: Double, bottom: Double)? {
+    public func edges(on size: ScreenSize?) -> (left: Double, top: Double, right: Double, bottom: Double)? {
         guard let left = x.fraction(of: size?.width), let across = width.fraction(of: size?.width),
             let top = y.fraction(of: size?.height), let down = height.fraction(of: size?.height)
         else { return nil }
         return (left, top, left + across, top + down)
     }
 
-    package func rectangle(on size: ScreenSize?) -> Rectangle? {
+    public func rectangle(on size: ScreenSize?) -> Rectangle? {
         edges(on: size).map { Rectangle(left: $0.left, top: $0.top, right: $0.right, bottom: $0.bottom) }
     }
 }

@@ -7,12 +7,6 @@ import GuardModel
 ///     cooldown   [---------)
 ///     b              x   x   x      rejected as sibling twice, then accepted
 final class Groups {
-    enum Blocker {
-        case button(ButtonID)
-        /// Work whose action has left the group since it was accepted.
-        case stray(WorkID)
-    }
-
     private let timers: Timers
     private let buttons: Buttons
     private let reviews: Reviews
@@ -21,49 +15,33 @@ final class Groups {
     /// By group, the actions that may be blocking. An idle member costs a press nothing.
     private var engaged: Buffer<[ActionID]> = Buffer()
     /// By action. It is one for all of a button's keys and spots.
-    private var cooldownEnds: Buffer<Moment?> = Buffer()
+    private var cooldownEnds: Buffer<Moment> = Buffer()
 
     init(_ basics: Basics, memory: Memory, work: WorkTable) {
         (timers, buttons, reviews) = (basics.timers, basics.buttons, basics.reviews)
         (self.memory, self.work) = (memory, work)
     }
 
-    /// An obstacle with no end in sight comes before the longest cooldown.
-    func obstacle(to action: ActionID, gesture: Gesture.ID) -> Obstacle? {
-        let button = buttons[action].button
-        guard let group = buttons[button].group else { return nil }
-        if let stray = work.stray(in: group, besides: action) { return Obstacle(.sibling, blocker: .stray(stray)) }
-        guard !engaged[group].isEmpty else { return nil }
-        engaged[group].removeAll { !work.isBusy($0) && !hasUsedOnce($0) && remainingCooldown(of: $0) == nil }
-        var longest: Obstacle?
-        for other in engaged[group] where other != action {
-            let sibling = buttons[other].button
-            if work.isBusy(other, besides: gesture) { return Obstacle(.sibling, blocker: .button(sibling)) }
-            guard sibling != button else { continue }
-            if hasUsedOnce(other) { return Obstacle(.sibling, blocker: .button(sibling)) }
-            if let remaining = remainingCooldown(of: other), remaining > longest?.remaining ?? .zero {
-                longest = Obstacle(.sibling, remaining: remaining, blocker: .button(sibling))
-            }
-        }
-        return longest
+    /// Until when its siblings block the action.
+    @inline(never)
+    func end(on action: ActionID, gesture: Gesture.ID) -> Moment {
+        work.stray(blocking: action) == nil ? longestBlock(on: action, gesture: gesture).end : .never
     }
 
-    func name(of blocker: Blocker) -> String? {
-        switch blocker {
-        case .button(let button): buttons[button].settings.name
-        case .stray(let id): work.button(of: id)
-        }
+    /// The name of the button that blocks the action. Work that a reload has parted from its action still counts.
+    func blocker(of action: ActionID, gesture: Gesture.ID) -> String? {
+        work.stray(blocking: action).flatMap(work.button)
+            ?? longestBlock(on: action, gesture: gesture).button.map { buttons[$0].settings.name }
     }
 
-    /// Nil outside a group.
-    func cooldownEnd(of action: ActionID) -> Moment? { cooldownEnds[action] }
+    func cooldownEnd(of action: ActionID) -> Moment { cooldownEnds[action] }
 
     func startCooldown(of action: ActionID) {
         guard buttons[buttons[action].button].group != nil else { return }
         cooldownEnds[action] = timers.now + buttons[action].settings.cooldown
     }
 
-    func clearCooldown(of action: ActionID) { cooldownEnds[action] = nil }
+    func clearCooldown(of action: ActionID) { cooldownEnds[action] = .longAgo }
 
     func actionWasAccepted(_ action: ActionID) {
         let button = buttons[action].button
@@ -71,12 +49,12 @@ final class Groups {
         if !engaged[group].contains(action) { engaged[group].append(action) }
         let hasWork = buttons[action].hasCommand || buttons[action].settings.ack != nil
         reviews.addWithSiblings(
-            button, areAffected: hasWork || hasUsedOnce(action) || remainingCooldown(of: action) != nil)
+            button, areAffected: hasWork || hasUsedOnce(action) || isCoolingDown(action))
     }
 
     func adopt(_ changes: Buttons.Changes) {
         for action in changes.newActions + changes.changedActions.map(\.action) {
-            cooldownEnds.put(nil, at: action.value)
+            cooldownEnds.put(.longAgo, at: action.value)
         }
         engaged.removeAll()
         for group in 0..<buttons.groupCount {
@@ -88,7 +66,20 @@ final class Groups {
         buttons[action].settings.once && memory.uses(of: action) > 0
     }
 
-    private func remainingCooldown(of action: ActionID) -> Interval? {
-        timers.now.remaining(until: cooldownEnds[action])
+    private func isCoolingDown(_ action: ActionID) -> Bool { timers.now < cooldownEnds[action] }
+
+    private func longestBlock(on action: ActionID, gesture: Gesture.ID) -> (end: Moment, button: ButtonID?) {
+        let button = buttons[action].button
+        var longest: (end: Moment, button: ButtonID?) = (.longAgo, nil)
+        guard let group = buttons[button].group, !engaged[group].isEmpty else { return longest }
+        engaged[group].removeAll { !work.isBusy($0) && !hasUsedOnce($0) && !isCoolingDown($0) }
+        for other in engaged[group] where other != action {
+            let sibling = buttons[other].button
+            if work.isBusy(other, besides: gesture) || (sibling != button && hasUsedOnce(other)) {
+                return (.never, sibling)
+            }
+            if sibling != button && cooldownEnds[other] > longest.end { longest = (cooldownEnds[other], sibling) }
+        }
+        return longest
     }
 }

@@ -23,6 +23,20 @@ enum Guard: UInt8, CaseIterable {
         case light
     }
 
+    var reason: Reason {
+        switch self {
+        case .disabled: .disabled
+        case .locked: .locked
+        case .once: .once
+        case .noListener: .noListener
+        case .busy, .noRoom: .busy
+        case .sibling: .sibling
+        case .entry, .cooldown: .cooldown
+        case .quiet: .quiet
+        case .limit: .limit
+        }
+    }
+
     fileprivate func stops(_ attempt: Attempt) -> Bool {
         switch self {
         case .disabled: true
@@ -38,10 +52,9 @@ enum Guard: UInt8, CaseIterable {
     /// False where the settings leave it off, so that a press need not ask it.
     fileprivate func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
         switch self {
-        case .disabled, .locked, .noRoom: true
+        case .disabled, .locked, .busy, .noRoom: true
         case .once: action.once
         case .noListener: action.ack != nil
-        case .busy: action.whileBusy != nil
         case .sibling: button.group != nil && action.gesture != .release
         case .entry: button.scenes != nil
         case .cooldown: action.cooldown > .zero
@@ -51,15 +64,11 @@ enum Guard: UInt8, CaseIterable {
     }
 }
 
-/// Why an action is blocked. `Guards.explain` turns it into words.
+/// The guard that blocks an action. `Guards.explain` turns it into words.
 struct Obstacle {
-    let reason: Reason
-    var remaining: Interval?
-    var blocker: Groups.Blocker?
-
-    init(_ reason: Reason, remaining: Interval? = nil, blocker: Groups.Blocker? = nil) {
-        (self.reason, self.remaining, self.blocker) = (reason, remaining, blocker)
-    }
+    /// `never` where time alone does not lift it.
+    let end: Moment
+    let cause: Guard
 }
 
 /// Says what blocks an action, and keeps the state of the guards that belong to a whole action.
@@ -67,7 +76,7 @@ final class Guards {
     private struct State {
         /// The guards that it has, as bits.
         var guards: UInt32 = 0
-        var entryEnd: Moment?
+        var entryEnd: Moment = .longAgo
         var recent: RecentAcceptances = RecentAcceptances()
     }
 
@@ -96,11 +105,12 @@ final class Guards {
         -> Obstacle?
     {
         var rest = states[action].guards & stoppers[Int(attempt.rawValue)]
-        while rest != 0, let next = Guard(rawValue: UInt8(truncatingIfNeeded: rest.trailingZeroBitCount)) {
+        while rest != 0, let cause = Guard(rawValue: UInt8(truncatingIfNeeded: rest.trailingZeroBitCount)) {
             rest &= rest &- 1
-            guard let obstacle = obstacle(from: next, to: action, in: scope, gesture: gesture) else { continue }
+            let end = end(of: cause, on: action, in: scope, gesture: gesture)
             // The pause after a sibling's press would make the LED blink.
-            if attempt != .light || next != .sibling || obstacle.remaining == nil { return obstacle }
+            guard timers.now < end, attempt != .light || cause != .sibling || end == .never else { continue }
+            return Obstacle(end: end, cause: cause)
         }
         return nil
     }
@@ -110,8 +120,10 @@ final class Guards {
 
     func allowsRepeat(of action: ActionID) -> Bool { !wouldGather(action) && obstacle(to: .again, of: action) == nil }
 
-    func explain(_ obstacle: Obstacle) -> Block {
-        Block(obstacle.reason, remaining: obstacle.remaining, blocker: obstacle.blocker.flatMap(groups.name))
+    func explain(_ obstacle: Obstacle, to action: ActionID, gesture: Gesture.ID = 0) -> Block {
+        Block(
+            obstacle.cause.reason, remaining: obstacle.end == .never ? nil : obstacle.end - timers.now,
+            blocker: obstacle.cause == .sibling ? groups.blocker(of: action, gesture: gesture) : nil)
     }
 
     func usesLeft(of action: ActionID) -> Int? {
@@ -121,27 +133,24 @@ final class Guards {
 
     /// When time alone next changes what blocks the button or its siblings.
     func nextChange(of button: ButtonID, in scope: TimerScope?) -> Moment? {
-        var soonest: Moment?
-        func consider(_ end: Moment?) {
-            if let end, end > timers.now { soonest = min(end, soonest ?? end) }
-        }
-        consider(locks.state(of: button).end)
+        var soonest = Moment.never
         for action in buttons[button].actions {
-            let own = scopes.timers(of: action, in: scope)
-            consider(own.cooldownEnd)
-            consider(own.quietEnd)
-            consider(states[action].entryEnd)
-            consider(states[action].recent.fullUntil(limit: buttons[action].settings.limit))
-            consider(groups.cooldownEnd(of: action))
+            for cause in Guard.allCases where states[action].guards & 1 << cause.rawValue != 0 {
+                // A sibling's cooldown is for that sibling to time.
+                let end =
+                    cause == .sibling
+                    ? groups.cooldownEnd(of: action) : end(of: cause, on: action, in: scope, gesture: 0)
+                if end > timers.now { soonest = min(end, soonest) }
+            }
         }
-        return soonest
+        return soonest == .never ? nil : soonest
     }
 
     func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
         scopes.gestureWasJudged(gesture, by: action, isAccepted: obstacle == nil)
         guard obstacle == nil else { return }
         groups.startCooldown(of: action)
-        states[action].entryEnd = nil
+        states[action].entryEnd = .longAgo
     }
 
     /// Repeats and releases too.
@@ -175,33 +184,29 @@ final class Guards {
         groups.adopt(changes)
     }
 
+    /// Until when the guard blocks the action.
     @inline(__always)
-    private func obstacle(from guard: Guard, to action: ActionID, in scope: TimerScope?, gesture: Gesture.ID)
-        -> Obstacle?
-    {
-        switch `guard` {
-        case .disabled: memory.isEnabled(action) ? nil : Obstacle(.disabled)
-        case .locked: locks.obstacle(to: buttons[action].button)
-        case .once: memory.uses(of: action) > 0 ? Obstacle(.once) : nil
-        case .noListener: listeners.hasOne(for: buttons[action].button) ? nil : Obstacle(.noListener)
-        case .busy: work.takesMore(of: action) ? nil : Obstacle(.busy)
-        case .noRoom: work.hasRoom(for: action) ? nil : Obstacle(.busy)
-        case .sibling: groups.obstacle(to: action, gesture: gesture)
-        case .entry: running(.cooldown, until: states[action].entryEnd)
-        case .cooldown: running(.cooldown, until: scopes.timers(of: action, in: scope).cooldownEnd)
-        case .quiet: running(.quiet, until: scopes.timers(of: action, in: scope).quietEnd)
-        case .limit: limitObstacle(to: action)
+    private func end(of cause: Guard, on action: ActionID, in scope: TimerScope?, gesture: Gesture.ID) -> Moment {
+        switch cause {
+        case .disabled: memory.isEnabled(action) ? .longAgo : .never
+        case .locked: locks.end(on: action)
+        case .once: memory.uses(of: action) == 0 ? .longAgo : .never
+        case .noListener: listeners.hasOne(for: buttons[action].button) ? .longAgo : .never
+        case .busy: work.takesMore(of: action) ? .longAgo : .never
+        case .noRoom: work.hasRoom(for: action) ? .longAgo : .never
+        case .sibling: groups.end(on: action, gesture: gesture)
+        case .entry: states[action].entryEnd
+        case .cooldown: scopes.timers(of: action, in: scope).cooldownEnd
+        case .quiet: scopes.timers(of: action, in: scope).quietEnd
+        case .limit: limitEnd(on: action)
         }
     }
 
-    private func running(_ reason: Reason, until end: Moment?) -> Obstacle? {
-        timers.now.remaining(until: end).map { Obstacle(reason, remaining: $0) }
-    }
-
-    private func limitObstacle(to action: ActionID) -> Obstacle? {
-        guard let limit = buttons[action].settings.limit else { return nil }
-        if limit.window == nil { return memory.uses(of: action) >= limit.count ? Obstacle(.limit) : nil }
-        return running(.limit, until: states[action].recent.fullUntil(limit: limit))
+    @inline(never)
+    private func limitEnd(on action: ActionID) -> Moment {
+        guard let limit = buttons[action].settings.limit else { return .longAgo }
+        if limit.window == nil { return memory.uses(of: action) < limit.count ? .longAgo : .never }
+        return states[action].recent.fullUntil(limit: limit) ?? .longAgo
     }
 
     private func wouldGather(_ action: ActionID) -> Bool {

@@ -10,6 +10,7 @@ final class Listeners {
 
     init(_ basics: Basics) { (isLive, buttons, reviews) = (basics.mode.isLive, basics.buttons, basics.reviews) }
 
+    @inline(never)
     func hasOne(for button: ButtonID) -> Bool {
         !isLive || clients.values.contains { $0?.contains(buttons[button].settings.name) ?? true }
     }

@@ -23,31 +23,26 @@ final class Locks {
     private let buttons: Buttons
     private var locks: [Scope: [Lock]] = [:]
     /// Until then some lock may hold, so that a press need not look at other times.
-    private var horizon: Moment = Moment(microseconds: .min)
+    private var horizon: Moment = .longAgo
 
     init(_ basics: Basics) { (timers, buttons) = (basics.timers, basics.buttons) }
 
-    func obstacle(to button: ButtonID) -> Obstacle? {
-        guard timers.now < horizon else { return nil }
-        let (isHeld, end) = state(of: button)
-        return isHeld ? Obstacle(.locked) : timers.now.remaining(until: end).map { Obstacle(.locked, remaining: $0) }
-    }
+    /// `never` while a connected client holds a lock on its button.
+    func end(on action: ActionID) -> Moment { timers.now < horizon ? end(on: buttons[action].button) : .longAgo }
 
-    /// Whether a connected client holds it, and when its last timed lock ends.
     @inline(never)
-    func state(of button: ButtonID) -> (isHeld: Bool, end: Moment?) {
-        var state: (isHeld: Bool, end: Moment?) = (false, nil)
-        guard timers.now < horizon else { return state }
+    private func end(on button: ButtonID) -> Moment {
+        var latest = Moment.longAgo
         let name = buttons[button].settings.name
         func consider(_ scope: Scope) {
             for lock in locks[scope] ?? [] where !lock.exempt.contains(name) {
-                if let end = lock.end { state.end = max(end, state.end ?? end) } else { state.isHeld = true }
+                latest = max(latest, lock.end ?? .never)
             }
         }
         consider(.all)
         consider(.button(name))
         if let group = buttons[button].settings.group { consider(.group(group)) }
-        return state
+        return latest
     }
 
     func hasUntimed(of client: ClientID) -> Bool {
@@ -105,13 +100,13 @@ final class Locks {
     private func isRunning(_ lock: Lock) -> Bool { lock.end.map { timers.now < $0 } ?? true }
 
     private func tidy() {
-        horizon = Moment(microseconds: .min)
+        horizon = .longAgo
         for (scope, list) in locks {
             if list.isEmpty || !list.allSatisfy(isRunning) {
                 let running = list.filter(isRunning)
                 locks[scope] = running.isEmpty ? nil : running
             }
-            for lock in list { horizon = max(horizon, lock.end ?? Moment(microseconds: .max)) }
+            for lock in list { horizon = max(horizon, lock.end ?? .never) }
         }
     }
 }

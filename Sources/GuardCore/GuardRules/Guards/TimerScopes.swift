@@ -15,8 +15,8 @@ enum TimerScope: Comparable {
 ///     cooldown   [--------)   [--------)     from each acceptance
 ///     quiet      [--[--[---)  [--[---)       from each gesture
 struct GuardTimers {
-    fileprivate(set) var cooldownEnd: Moment = Moment(microseconds: .min)
-    fileprivate(set) var quietEnd: Moment = Moment(microseconds: .min)
+    fileprivate(set) var cooldownEnd: Moment = .longAgo
+    fileprivate(set) var quietEnd: Moment = .longAgo
 
     fileprivate var end: Moment { max(cooldownEnd, quietEnd) }
 }
@@ -43,7 +43,7 @@ final class TimerScopes {
         /// Nil until a contact is accepted or waits there.
         var place: Place?
         /// When its last timer runs out.
-        var end: Moment = Moment(microseconds: .min)
+        var end: Moment = .longAgo
         /// The gestures and tap runs that wait there.
         var holds: Int = 0
     }
@@ -72,7 +72,7 @@ final class TimerScopes {
         var least = press.source.radius + 1
         for index in spots.indices where spots[index].button == button && isRunning(spots[index]) {
             guard let place = spots[index].place, place.device == press.device,
-                let distance = press.start?.distance(to: place.point), distance < least
+                case let distance = press.start.distance(to: place.point), distance < least
             else { continue }
             (nearest, least) = (spots[index].scope, distance)
         }
@@ -153,9 +153,9 @@ final class TimerScopes {
     }
 
     private func place(_ spot: Int, at press: Press?) {
-        guard let press, let start = press.start, !press.isDrag, spots[spot].place?.press != press.id else { return }
+        guard let press, !press.isDrag, spots[spot].place?.press != press.id else { return }
         let isFirst = spots[spot].place == nil
-        spots[spot].place = Spot.Place(point: start, device: press.device, press: press.id, isFirst: isFirst)
+        spots[spot].place = Spot.Place(point: press.start, device: press.device, press: press.id, isFirst: isFirst)
     }
 
     private func isRunning(_ spot: Spot) -> Bool { spot.holds > 0 || spot.end > clock.now }

@@ -108,7 +108,7 @@ final class Verdicts {
     private func judge(_ gesture: Gesture, by action: ActionID) {
         if guards.gathers(action) { return gather(gesture, for: action) }
         let obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)
-        tellForwarder(of: gesture, by: action, reason: obstacle?.reason)
+        tellForwarder(of: gesture, by: action, reason: obstacle?.cause.reason)
         agenda.add(.conclude(gesture, of: action, obstacle))
     }
 
@@ -145,11 +145,14 @@ final class Verdicts {
 
     private func remove(_ index: Int) -> Waiting {
         let removed = waiting.remove(at: index)
-        timers.cancel(removed.timer)
-        if removed.timer != nil { scopes.release(for: removed.gesture) }
+        if let timer = removed.timer {
+            timers.cancel(timer)
+            scopes.release(for: removed.gesture)
+        }
         return removed
     }
 
+    @inline(__always)
     private func tellForwarder(of gesture: Gesture, by action: ActionID, reason: Reason?) {
         if let press = gesture.press, buttons[action].settings.gesture == .press {
             forwarder.pressWasJudged(press, reason: reason)
@@ -161,7 +164,9 @@ final class Verdicts {
     @inline(never)
     func conclude(_ gesture: Gesture, of action: ActionID, _ obstacle: Obstacle?) {
         guards.gestureWasJudged(gesture, by: action, obstacle)
-        if let obstacle { return reject(gesture, of: action, guards.explain(obstacle)) }
+        if let obstacle {
+            return reject(gesture, of: action, guards.explain(obstacle, to: action, gesture: gesture.id))
+        }
         let work = accept(gesture, of: action, after: nil)
         if buttons[action].settings.setScene != nil { agenda.add(.setScene(of: action)) }
         if let press = gesture.press, buttons[action].settings.gesture == .press,

@@ -1,8 +1,8 @@
 import GuardModel
 
 /// What a filtered device's clone is to do about one press.
-package struct Passage {
-    package enum Kind {
+public struct Passage {
+    public enum Kind {
         case forward
         /// Forward a press that is over already.
         case forwardWhole
@@ -14,15 +14,15 @@ package struct Passage {
         case drop
     }
 
-    package let kind: Kind
-    package let press: PressID
+    public let kind: Kind
+    public let press: PressID
     /// Nil for a contact.
-    package let key: Key?
+    public let key: Key?
     fileprivate let device: DeviceID
 }
 
 /// Which presses reach a filtered device's clone, and when.
-package final class Forwarder {
+public final class Forwarder {
     /// What keeps a press from the clone, from the weakest up.
     enum Withholding: UInt8, Comparable {
         case none, untilDrag, always
@@ -54,15 +54,15 @@ package final class Forwarder {
 
     init(_ basics: Basics) { buttons = basics.buttons }
 
-    package var hasPassages: Bool { !passages.isEmpty }
+    public var hasPassages: Bool { !passages.isEmpty }
 
     /// The oldest that is about the device's keys, or else about its contacts.
-    package func takePassage(for device: DeviceID, ofKeys: Bool) -> Passage? {
+    public func takePassage(for device: DeviceID, ofKeys: Bool) -> Passage? {
         passages.indices.first { passages[$0].device == device && (passages[$0].key != nil) == ofKeys }
             .map { passages.remove(at: $0) }
     }
 
-    package func isForwarded(_ id: PressID) -> Bool { index(of: id).map { candidates[$0].isForwarded } ?? false }
+    public func isForwarded(_ id: PressID) -> Bool { index(of: id).map { candidates[$0].isForwarded } ?? false }
 
     func pressCounted(_ press: Press, awaitedVerdicts: Int = 0, withholding: Withholding = .none) {
         guard press.source.isFiltered else { return }
@@ -117,6 +117,7 @@ package final class Forwarder {
         pass(index, candidates[index].hasEnded ? .forwardWhole : .forward)
     }
 
+    @inline(__always)
     private func forgetIfOver(_ index: Int) {
         guard candidates[index].hasEnded, candidates[index].awaitedVerdicts == 0 else { return }
         if !candidates[index].isForwarded { pass(index, .drop) }

@@ -19,7 +19,7 @@ final class Gestures {
         var owesRelease: Bool = false
         /// That action's work, which the release's command must not overtake.
         var work: WorkID?
-        var timer: Timers.Handle?
+        var timer: Timers.Handle = .none
     }
 
     private struct Repeat {
@@ -64,7 +64,8 @@ final class Gestures {
             forwarder.pressCounted(press, withholding: withholding(of: press, by: button, in: gesture.scope))
         } else {
             forwarder.pressCounted(press, awaitedVerdicts: count)
-            for index in 0..<count { agenda.add(.submit(gesture, to: buttons[button].pressActions[index])) }
+            verdicts.submit(gesture, to: buttons[button].pressActions[0])
+            for index in 1..<count { agenda.add(.submit(gesture, to: buttons[button].pressActions[index])) }
         }
         guard let index = index(of: press.id) else { return }
         followed[index].counts = true
@@ -172,7 +173,7 @@ final class Gestures {
     private func withholding(of press: Press, by button: ButtonID, in scope: TimerScope) -> Forwarder.Withholding {
         var weakest = Forwarder.Withholding.always
         for action in buttons[button].actions {
-            let reason = guards.obstacle(to: .gesture, of: action, in: scope)?.reason
+            let reason = guards.obstacle(to: .gesture, of: action, in: scope)?.cause.reason
             weakest = min(weakest, reason.map { Forwarder.Withholding(for: $0, of: press) } ?? .none)
         }
         return weakest
@@ -230,7 +231,7 @@ final class Gestures {
 
     private func newGesture(_ press: Press?, of button: ButtonID, in scope: TimerScope) -> Gesture {
         lastID += 1
-        return Gesture(id: lastID, button: button, scope: scope, press: press)
+        return Gesture(id: lastID, press: press, scope: scope, button: button)
     }
 
     private func index(of id: PressID) -> Int? { followed.indices.first { followed[$0].press.id == id } }

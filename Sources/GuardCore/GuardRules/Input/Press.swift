@@ -1,43 +1,43 @@
 import GuardModel
 
 /// Where an input goes.
-package struct Route {
-    package let button: ButtonID
+public struct Route {
+    public let button: ButtonID
     /// The button took the input through `any` or `anywhere`.
-    package let isWildcard: Bool
+    public let isWildcard: Bool
     /// The place of the chord among the button's inputs, if it is one.
-    package let chord: Int32?
+    public let chord: Int32?
 
-    package init(to button: ButtonID, isWildcard: Bool = false, chord: Int32? = nil) {
+    public init(to button: ButtonID, isWildcard: Bool = false, chord: Int32? = nil) {
         (self.button, self.isWildcard, self.chord) = (button, isWildcard, chord)
     }
 }
 
 /// What the rules need to know of a device.
-package struct Source {
-    package let id: DeviceID
+public struct Source {
     /// What counts as the same place, in the units of `Point`.
     let radius: Int64
+    public let id: DeviceID
     /// Whether it has a clone.
     let isFiltered: Bool
 
-    package init(id: DeviceID, entry: DeviceEntry) {
+    public init(id: DeviceID, entry: DeviceEntry) {
         (self.id, radius, isFiltered) = (id, Point.units(entry.radius), entry.access == .filter)
     }
 }
 
 /// One input's time down, bounces included, as the stages after `Presses` know it.
-package struct Press {
-    package let id: PressID
-    let source: Source
-    /// Nil for a contact that no button took, which is followed only to bridge its dropouts.
-    package let button: ButtonID?
-    let isWildcard: Bool
-    /// Of a chord, the one that came down last. Nil for a contact.
-    package let key: Key?
-    /// Where a contact landed.
-    let start: Point?
+public struct Press {
+    public let id: PressID
     let began: Moment
+    /// Where a contact landed.
+    let start: Point
+    let source: Source
+    /// Of a chord, the one that came down last. Nil for a contact.
+    public let key: Key?
+    /// Nil for a contact that no button took, which is followed only to bridge its dropouts.
+    public let button: ButtonID?
+    let isWildcard: Bool
     /// It has been more than `radius` from its start, or has become a palm.
     var isDrag: Bool = false
 
@@ -50,13 +50,13 @@ struct Gesture {
     typealias ID = UInt64
 
     let id: ID
-    let button: ButtonID
-    let scope: TimerScope
     /// Nil for a gesture from software.
     var press: Press?
     /// How many gestures this one stands for.
     var count: Int = 1
     var gap: Interval?
+    let scope: TimerScope
+    let button: ButtonID
     var isRepeat: Bool = false
     var isInterrupted: Bool = false
 }

@@ -6,31 +6,32 @@ import GuardModel
 ///     min_press    [--)
 ///     chatter           [-x       [----)
 ///     press           counts           ends
-package final class Presses {
+public final class Presses {
     /// A press that is down, or inside its `chatter` window.
-    package struct Held {
-        package fileprivate(set) var press: Press
-        /// The place of its chord among the button's inputs.
-        package let chord: Int32?
+    public struct Held {
+        public fileprivate(set) var press: Press
         fileprivate let chatter: Interval
-        fileprivate var upSince: Moment?
-        /// When it will have lasted `min_press`. Nil once it counts, or if it never will.
-        fileprivate var countsAt: Moment?
-        fileprivate var position: Point?
+        fileprivate var position: Point
+        /// `never` while it is down.
+        fileprivate var upSince: Moment = .never
+        /// When it will have lasted `min_press`. `never` once it counts, or if it never will.
+        fileprivate var countsAt: Moment = .never
+        fileprivate var minPressTimer: Timers.Handle = .none
+        fileprivate var chatterTimer: Timers.Handle = .none
+        /// The place of its chord among the button's inputs.
+        public fileprivate(set) var chord: Int32?
         fileprivate var isPalm: Bool = false
-        fileprivate var minPressTimer: Timers.Handle?
-        fileprivate var chatterTimer: Timers.Handle?
 
-        package var isDown: Bool { upSince == nil }
+        public var isDown: Bool { upSince == .never }
     }
 
     /// Oldest first. Presses may end while it is being walked.
-    package struct Walk: Sequence, IteratorProtocol {
+    public struct Walk: Sequence, IteratorProtocol {
         fileprivate let presses: Presses
         fileprivate let device: DeviceID?
         fileprivate var last: PressID = 0
 
-        package mutating func next() -> Held? {
+        public mutating func next() -> Held? {
             guard let index = presses.index(after: last, on: device) else { return nil }
             last = presses.held[index].press.id
             return presses.held[index]
@@ -51,62 +52,64 @@ package final class Presses {
         (self.sleep, self.gestures, self.verdicts, self.forwarder) = (sleep, gestures, verdicts, forwarder)
     }
 
-    package var isEmpty: Bool { held.isEmpty }
-    package var all: Walk { Walk(presses: self, device: nil) }
+    public var isEmpty: Bool { held.isEmpty }
+    public var all: Walk { Walk(presses: self, device: nil) }
 
-    package func on(_ device: DeviceID) -> Walk { Walk(presses: self, device: device) }
+    public func on(_ device: DeviceID) -> Walk { Walk(presses: self, device: device) }
 
-    package func isUnderWay(_ id: PressID) -> Bool { index(of: id) != nil }
-    package func isDown(_ id: PressID) -> Bool { index(of: id).map { held[$0].isDown } ?? false }
+    public func isUnderWay(_ id: PressID) -> Bool { index(of: id) != nil }
+    public func isDown(_ id: PressID) -> Bool { index(of: id).map { held[$0].isDown } ?? false }
 
-    package func keyWentDown(_ key: Key, _ route: Route, on source: Source) {
-        let press = newPress(route, key: key, start: nil, on: source)
+    public func keyWentDown(_ key: Key, _ route: Route, on source: Source) {
+        let press = newPress(route, key: key, start: .origin, on: source)
         // A step has no length to measure.
         let chatter = key.isStep ? .zero : buttons[route.button].settings.chatter
         let minPress = key.isStep ? .zero : buttons[route.button].settings.minPress
-        begin(Held(press: press, chord: route.chord, chatter: chatter), minPress: minPress)
+        begin(Held(press: press, chatter: chatter, position: press.start, chord: route.chord), minPress: minPress)
     }
 
     /// `bridge` is the `chatter` of a contact that no button takes.
-    package func contactLanded(at point: Point, isPalm: Bool, _ route: Route?, bridge: Interval, on source: Source)
+    public func contactLanded(at point: Point, isPalm: Bool, _ route: Route?, bridge: Interval, on source: Source)
         -> PressID
     {
         let press = newPress(route, key: nil, start: point, on: source)
         let chatter = route.map { buttons[$0.button].settings.chatter } ?? bridge
         begin(
-            Held(press: press, chord: nil, chatter: chatter, position: point, isPalm: isPalm),
+            Held(press: press, chatter: chatter, position: point, isPalm: isPalm),
             minPress: route.map { buttons[$0.button].settings.minPress } ?? .zero)
         return press.id
     }
 
     /// A contact that came down unseen presses nothing, and neither do its dropouts.
-    package func contactWasFound(at point: Point, isPalm: Bool, isWithheld: Bool, bridge: Interval, on source: Source)
+    public func contactWasFound(at point: Point, isPalm: Bool, isWithheld: Bool, bridge: Interval, on source: Source)
         -> PressID
     {
         let press = newPress(nil, key: nil, start: point, on: source)
-        held.append(Held(press: press, chord: nil, chatter: bridge, position: point, isPalm: isPalm))
+        held.append(Held(press: press, chatter: bridge, position: point, isPalm: isPalm))
         forwarder.pressCounted(press, withholding: isWithheld ? .always : .none)
         return press.id
     }
 
     /// The contact that one landing at `point` would continue.
-    package func nearestLifted(to point: Point, on source: Source) -> PressID? {
+    public func nearestLifted(to point: Point, on source: Source) -> PressID? {
         var nearest: PressID?
         var least = source.radius + 1
         for index in held.indices where held[index].press.device == source.id && !held[index].isDown {
-            guard !held[index].isPalm, let distance = held[index].position?.distance(to: point), distance < least
+            guard !held[index].isPalm, case let distance = held[index].position.distance(to: point), distance < least
             else { continue }
             (nearest, least) = (held[index].press.id, distance)
         }
         return nearest
     }
 
-    package func contactMoved(_ id: PressID, to point: Point, isPalm: Bool) {
-        guard let index = index(of: id), let start = held[index].press.start else { return }
+    public func contactMoved(_ id: PressID, to point: Point, isPalm: Bool) {
+        guard let index = index(of: id) else { return }
         held[index].position = point
         held[index].isPalm = isPalm
         // A finger that turns out to be a palm is no tap or hold either.
-        guard !held[index].press.isDrag, isPalm || point.distance(to: start) > held[index].press.source.radius else {
+        guard !held[index].press.isDrag,
+            isPalm || point.distance(to: held[index].press.start) > held[index].press.source.radius
+        else {
             return
         }
         held[index].press.isDrag = true
@@ -114,7 +117,7 @@ package final class Presses {
         forwarder.pressBecameDrag(id)
     }
 
-    package func lift(_ id: PressID) {
+    public func lift(_ id: PressID) {
         guard let index = index(of: id), held[index].isDown else { return }
         held[index].upSince = timers.now
         guard held[index].chatter > .zero else { return end(id, interrupted: false) }
@@ -123,55 +126,57 @@ package final class Presses {
     }
 
     /// The input came back inside the `chatter` window.
-    package func resume(_ id: PressID) {
+    public func resume(_ id: PressID) {
         guard let index = index(of: id), !held[index].isDown else { return }
         rejectBounce(of: id)
         timers.cancel(held[index].chatterTimer)
-        held[index].upSince = nil
+        held[index].upSince = .never
         gestures.inputCameBack(id)
         countIfDue(id)
     }
 
-    package func rejectBounce(of id: PressID) {
+    public func rejectBounce(of id: PressID) {
         guard let index = index(of: id) else { return }
-        verdicts.reject(held[index].press, as: .chatter, gap: held[index].upSince.map { timers.now - $0 })
+        verdicts.reject(
+            held[index].press, as: .chatter, gap: held[index].isDown ? nil : timers.now - held[index].upSince)
     }
 
     /// Ends a press that nobody released, and drops the gestures that wait on its timers.
-    package func interrupt(_ id: PressID) {
+    public func interrupt(_ id: PressID) {
         guard let index = index(of: id) else { return }
         let press = held[index].press
         end(id, interrupted: true)
         gestures.dropWaiting(around: press)
     }
 
-    package func end(_ id: PressID, interrupted: Bool) {
+    public func end(_ id: PressID, interrupted: Bool) {
         guard let index = index(of: id) else { return }
         let ended = held.remove(at: index)
         timers.cancel(ended.chatterTimer)
         timers.cancel(ended.minPressTimer)
         forwarder.pressEnded(ended.press, interrupted: interrupted)
-        if ended.countsAt != nil && !interrupted { verdicts.reject(ended.press, as: .tooShort, gap: nil) }
-        gestures.pressEnded(id, cameUp: interrupted ? nil : ended.upSince ?? timers.now)
+        if ended.countsAt != .never && !interrupted { verdicts.reject(ended.press, as: .tooShort, gap: nil) }
+        gestures.pressEnded(id, cameUp: interrupted ? nil : min(ended.upSince, timers.now))
     }
 
     /// What falls due while the input is up waits for it to come back.
     func countIfDue(_ id: PressID) {
-        guard let index = index(of: id), held[index].isDown, let due = held[index].countsAt, due <= timers.now else {
+        guard let index = index(of: id), held[index].isDown, held[index].countsAt <= timers.now else {
             return
         }
-        held[index].countsAt = nil
+        held[index].countsAt = .never
         timers.cancel(held[index].minPressTimer)
         gestures.pressCounted(held[index].press)
     }
 
-    private func newPress(_ route: Route?, key: Key?, start: Point?, on source: Source) -> Press {
+    private func newPress(_ route: Route?, key: Key?, start: Point, on source: Source) -> Press {
         lastID += 1
         return Press(
-            id: lastID, source: source, button: route?.button, isWildcard: route?.isWildcard ?? false, key: key,
-            start: start, began: timers.now)
+            id: lastID, began: timers.now, start: start, source: source, key: key, button: route?.button,
+            isWildcard: route?.isWildcard ?? false)
     }
 
+    @inline(__always)
     private func begin(_ new: Held, minPress: Interval) {
         held.append(new)
         if sleep.swallowsPress(on: new.press.device) { return verdicts.reject(new.press, as: .asleep, gap: nil) }

@@ -7,7 +7,7 @@ import GuardModel
 ///     asleep             [---------)
 ///     grace                        [-----)
 ///     withheld                     x  x
-package final class Sleep {
+public final class Sleep {
     private struct Screen {
         let entry: String
         let settings: DeviceEntry.Wake
@@ -35,18 +35,18 @@ package final class Sleep {
     }
 
     /// Whether input on any device matters.
-    package var isWatching: Bool { !screens.isEmpty }
+    public var isWatching: Bool { !screens.isEmpty }
 
-    package func deviceCame(_ device: DeviceID, entry: DeviceEntry) {
+    public func deviceCame(_ device: DeviceID, entry: DeviceEntry) {
         if entry.wake != nil {
             members.append(Member(device: device, entry: entry.name, screen: screen(of: entry.name)))
         }
     }
 
-    package func deviceLeft(_ device: DeviceID) { members.removeAll { $0.device == device } }
+    public func deviceLeft(_ device: DeviceID) { members.removeAll { $0.device == device } }
 
     /// Sleep is worked out when input comes, so it needs no timer.
-    package func noteInput() {
+    public func noteInput() {
         for index in screens.indices {
             guard let after = screens[index].settings.after else { continue }
             if timers.now - max(lastInput, screens[index].litAt) >= after { screens[index].isAsleep = true }
@@ -55,7 +55,7 @@ package final class Sleep {
     }
 
     /// Wakes the device if it is asleep. True if a press that begins now must be withheld.
-    package func swallowsPress(on device: DeviceID) -> Bool {
+    public func swallowsPress(on device: DeviceID) -> Bool {
         guard let member = members.indices.first(where: { members[$0].device == device }),
             let index = members[member].screen
         else { return false }

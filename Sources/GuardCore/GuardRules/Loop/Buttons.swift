@@ -1,9 +1,9 @@
 import GuardModel
 
 /// The configuration's buttons, actions and groups by id, and the scene that decides which of them exist.
-package final class Buttons {
-    package struct Button {
-        package let settings: ButtonSettings
+public final class Buttons {
+    public struct Button {
+        public let settings: ButtonSettings
         /// In file order, as are the next two.
         let actions: [ActionID]
         let pressActions: [ActionID]
@@ -20,7 +20,7 @@ package final class Buttons {
         let isSecret: Bool
         fileprivate(set) var position: Int = 0
         fileprivate(set) var group: GroupID?
-        package fileprivate(set) var isInScene: Bool = true
+        public fileprivate(set) var isInScene: Bool = true
 
         fileprivate init(_ settings: ButtonSettings, actions: [ActionID]) {
             func ids(of gesture: GestureKind) -> [ActionID] {
@@ -55,10 +55,10 @@ package final class Buttons {
     }
 
     /// In file order.
-    package private(set) var all: [ButtonID] = []
-    package private(set) var scene: String
+    public private(set) var all: [ButtonID] = []
+    public private(set) var scene: String
     /// Rises whenever an input may go to another button than before.
-    package private(set) var layout: UInt64 = 0
+    public private(set) var layout: UInt64 = 0
     private(set) var scenes: Set<String> = []
     private var buttons: Buffer<Button> = Buffer()
     private var actions: Buffer<Action> = Buffer()
@@ -70,7 +70,7 @@ package final class Buttons {
 
     init(scene: String) { self.scene = scene }
 
-    package subscript(id: ButtonID) -> Button { _read { yield buttons[id] } }
+    public subscript(id: ButtonID) -> Button { _read { yield buttons[id] } }
     subscript(id: ActionID) -> Action { _read { yield actions[id] } }
 
     var groupCount: Int { members.count }

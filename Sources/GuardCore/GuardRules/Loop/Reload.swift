@@ -4,12 +4,12 @@ import GuardModel
 ///
 /// An unchanged button notices nothing. A changed one has its presses interrupted and its timers cleared, and keeps
 /// what a timer must not undo: running work, locks, uses and what requests have set.
-package struct Reload {
+public struct Reload {
     private let rules: Rules
 
-    package init(_ rules: Rules) { self.rules = rules }
+    public init(_ rules: Rules) { self.rules = rules }
 
-    package func apply(_ configuration: Configuration) {
+    public func apply(_ configuration: Configuration) {
         let outdated = rules.buttons.outdated(by: configuration)
         for (button, _) in outdated { retire(button) }
         let removed = Set(outdated.filter(\.isRemoved).map(\.button))

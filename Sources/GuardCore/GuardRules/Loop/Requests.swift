@@ -1,12 +1,12 @@
 import GuardModel
 
 /// What clients, and the commands that end, ask of the rules. Each is over when it returns.
-package struct Requests {
+public struct Requests {
     private let rules: Rules
 
-    package init(_ rules: Rules) { self.rules = rules }
+    public init(_ rules: Rules) { self.rules = rules }
 
-    package func setEnabled(_ isEnabled: Bool, _ scope: Scope) throws(Refusal) {
+    public func setEnabled(_ isEnabled: Bool, _ scope: Scope) throws(Refusal) {
         let chosen = try buttons(in: scope)
         rules.memory.setEnabled(isEnabled, chosen)
         chosen.forEach(rules.reviews.add)
@@ -14,7 +14,7 @@ package struct Requests {
     }
 
     /// It also reaches the work of an action, button or group that a reload has taken away.
-    package func reset(_ scope: Scope) throws(Refusal) {
+    public func reset(_ scope: Scope) throws(Refusal) {
         let hasStrays = rules.work.hasStrays(in: scope)
         let chosen = hasStrays ? rules.buttons.buttons(in: scope) ?? [] : try buttons(in: scope)
         for button in chosen {
@@ -31,22 +31,22 @@ package struct Requests {
     }
 
     /// Without a duration the lock lasts until `clientLeft`.
-    package func lock(_ scope: Scope, for duration: Interval?, client: ClientID) throws(Refusal) {
+    public func lock(_ scope: Scope, for duration: Interval?, client: ClientID) throws(Refusal) {
         let chosen = try buttons(in: scope)
         try rules.locks.add(scope, for: duration, client: client)
         chosen.forEach(rules.reviews.add)
     }
 
-    package func hasLockLastingAsLong(as client: ClientID) -> Bool { rules.locks.hasUntimed(of: client) }
+    public func hasLockLastingAsLong(as client: ClientID) -> Bool { rules.locks.hasUntimed(of: client) }
 
     /// Lifts every lock from those buttons, whoever set it.
-    package func unlock(_ scope: Scope) throws(Refusal) {
+    public func unlock(_ scope: Scope) throws(Refusal) {
         try buttons(in: scope).forEach(rules.reviews.add)
         rules.locks.lift(from: scope, timedOnly: false)
     }
 
     /// Nil while the gesture waits in `settle` or `gather`.
-    package func trigger(_ name: String, action actionName: String?, force: Bool, isPrivileged: Bool)
+    public func trigger(_ name: String, action actionName: String?, force: Bool, isPrivileged: Bool)
         throws(Refusal) -> Event?
     {
         guard let button = rules.buttons.button(named: name) else { throw .unknownButton(name) }
@@ -64,29 +64,29 @@ package struct Requests {
     }
 
     /// False if no work with that `seq` awaits an acknowledgement.
-    package func acknowledge(_ seq: UInt64, succeeded: Bool) -> Bool {
+    public func acknowledge(_ seq: UInt64, succeeded: Bool) -> Bool {
         defer { rules.finishSteps() }
         return rules.work.acknowledge(seq, succeeded: succeeded)
     }
 
     /// `exit` is nil for a command that could not start.
-    package func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool) {
+    public func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool) {
         rules.work.commandEnded(id, exit: exit, timedOut: timedOut)
         rules.finishSteps()
     }
 
-    package func requestScene(_ name: String) throws(Refusal) {
+    public func requestScene(_ name: String) throws(Refusal) {
         guard rules.buttons.scenes.contains(name) else { throw .unknownScene(name) }
         rules.scenes.set(name)
     }
 
     /// Without a name, every entry that has `wake` is meant.
-    package func setAsleep(_ isAsleep: Bool, device name: String?) throws(Refusal) {
+    public func setAsleep(_ isAsleep: Bool, device name: String?) throws(Refusal) {
         try rules.sleep.setAsleep(isAsleep, entry: name)
     }
 
     /// Replaces the client's earlier subscription. Nil for `names` means every button.
-    package func subscribe(_ client: ClientID, to names: Set<String>?, acknowledges: Bool) throws(Refusal) {
+    public func subscribe(_ client: ClientID, to names: Set<String>?, acknowledges: Bool) throws(Refusal) {
         if let unknown = names?.filter({ rules.buttons.button(named: $0) == nil }).min() {
             throw .unknownButton(unknown)
         }
@@ -94,16 +94,16 @@ package struct Requests {
     }
 
     /// Its unacknowledged work goes on: a crash must not free a payment button.
-    package func clientLeft(_ client: ClientID) {
+    public func clientLeft(_ client: ClientID) {
         rules.listeners.remove(client)
         if rules.locks.clientLeft(client) { rules.reviews.addAll() }
     }
 
     /// For a driver whose effects are piling up. Gestures are then rejected as busy.
-    package func setCongested(_ isCongested: Bool) { rules.work.setCongested(isCongested) }
+    public func setCongested(_ isCongested: Bool) { rules.work.setCongested(isCongested) }
 
     /// Drops what waits and cancels all work. The effects that stop the commands follow.
-    package func cancelEverything() {
+    public func cancelEverything() {
         for button in rules.buttons.all { cancel(button, runningToo: true) }
         rules.work.cancelStrays(in: .all)
         rules.finishSteps()

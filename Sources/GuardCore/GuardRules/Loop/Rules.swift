@@ -7,13 +7,13 @@ import GuardModel
 ///        '----------> Forwarder <----------'
 ///
 /// An owner calls only those after it. Whatever goes back, or must wait its turn, is a `Step` on the agenda.
-package final class Rules {
-    package let buttons: Buttons
-    package let presses: Presses
-    package let forwarder: Forwarder
-    package let sleep: Sleep
-    package let reporter: Reporter
-    package let readiness: Readiness
+public final class Rules {
+    public let buttons: Buttons
+    public let presses: Presses
+    public let forwarder: Forwarder
+    public let sleep: Sleep
+    public let reporter: Reporter
+    public let readiness: Readiness
     let agenda: Agenda = Agenda()
     let timers: Timers
     let reviews: Reviews
@@ -28,7 +28,7 @@ package final class Rules {
     let taps: TapRuns
     let gestures: Gestures
 
-    package init(_ configuration: Configuration, mode: Mode, saved: SavedState, now: Moment) {
+    public init(_ configuration: Configuration, mode: Mode, saved: SavedState, now: Moment) {
         timers = Timers(now: now)
         buttons = Buttons(
             scene: saved.scene.flatMap { configuration.scenes.contains($0) ? $0 : nil } ?? configuration.initialScene)
@@ -53,25 +53,24 @@ package final class Rules {
         readiness = Readiness(basics, guards: guards, memory: memory, work: work)
     }
 
-    package var now: Moment { timers.now }
-    package var nextDeadline: Moment? { timers.next }
+    public var now: Moment { timers.now }
+    public var nextDeadline: Moment? { timers.next }
 
     /// Tells `Presses` what an input did, and takes only the steps that the clone must wait for.
     @inline(__always)
-    package func decide<Result>(_ input: (Presses) -> Result) -> Result {
+    public func decide(_ input: (Presses) -> Void) {
         finishSteps()
-        let result = input(presses)
+        input(presses)
         while agenda.awaitsVerdict { takeStep() }
-        return result
     }
 
     @inline(__always)
-    package func finishSteps() {
+    public func finishSteps() {
         while !agenda.isEmpty { takeStep() }
     }
 
     /// Fires the first timer that is due by `limit`, at its own moment. With none, it moves the time to `limit`.
-    package func fireTimer(dueBy limit: Moment) -> Bool {
+    public func fireTimer(dueBy limit: Moment) -> Bool {
         finishSteps()
         // The moment ends before the next timer is picked, because ending it can set one.
         if !reviews.isEmpty && now < min(timers.next ?? limit, limit) { readiness.announce() }
@@ -81,8 +80,13 @@ package final class Rules {
         return true
     }
 
+    /// Work that takes no time is over before the next input of the same frame.
+    public func fireTimersOfThisMoment() {
+        while timers.isDue { _ = fireTimer(dueBy: now) }
+    }
+
     /// Ends the device's mapped presses, and drops its gestures that wait.
-    package func interruptAll(on device: DeviceID) {
+    public func interruptAll(on device: DeviceID) {
         for held in presses.on(device) where held.press.button != nil {
             decide { $0.end(held.press.id, interrupted: true) }
         }
@@ -96,7 +100,7 @@ package final class Rules {
     }
 
     /// What must hold whenever the rules are at rest.
-    package func assertInvariants() {
+    public func assertInvariants() {
         assert(agenda.isEmpty)
         assert(work.isConsistent)
         assert(forwarder.isConsistent(isUnderWay: presses.isUnderWay, isAwaited: verdicts.isWaiting))

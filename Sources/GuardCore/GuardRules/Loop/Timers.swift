@@ -26,6 +26,8 @@ final class Timers {
     struct Handle {
         fileprivate let slot: Int
         fileprivate let order: UInt64
+
+        static var none: Handle { Handle(slot: 0, order: 0) }
     }
 
     private struct Entry {
@@ -45,6 +47,7 @@ final class Timers {
 
     init(now: Moment) { self.now = now }
 
+    var isDue: Bool { !heap.isEmpty && entries[heap[0]].moment <= now }
     var next: Moment? { heap.isEmpty ? nil : entries[heap[0]].moment }
 
     func set(_ timer: Timer, at moment: Moment) -> Handle {
@@ -57,20 +60,20 @@ final class Timers {
     }
 
     /// Leaves a timer that is set for that moment already in its place among the others.
-    func move(_ handle: Handle?, to moment: Moment?, as timer: Timer) -> Handle? {
+    func move(_ handle: Handle, to moment: Moment?, as timer: Timer) -> Handle {
         guard moment != self.moment(of: handle) else { return handle }
         cancel(handle)
-        return moment.map { set(timer, at: $0) }
+        return moment.map { set(timer, at: $0) } ?? .none
     }
 
     /// Nil once it has fired or was cancelled.
-    func moment(of handle: Handle?) -> Moment? {
-        guard let handle, entries[handle.slot].order == handle.order else { return nil }
+    func moment(of handle: Handle) -> Moment? {
+        guard handle.order != 0, entries[handle.slot].order == handle.order else { return nil }
         return entries[handle.slot].moment
     }
 
-    func cancel(_ handle: Handle?) {
-        if let handle, moment(of: handle) != nil { remove(handle.slot) }
+    func cancel(_ handle: Handle) {
+        if moment(of: handle) != nil { remove(handle.slot) }
     }
 
     /// Moves the time to the first timer that is due by `limit`, or else to `limit`.

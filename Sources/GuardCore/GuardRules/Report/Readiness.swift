@@ -1,16 +1,16 @@
 import GuardModel
 
 /// Whether each button is ready, as `state` events, LEDs and `status` tell it.
-package final class Readiness {
+public final class Readiness {
     private struct Told {
         /// Nil for ready.
         var reason: Reason?
         var isLit: Bool = false
-        var timer: Timers.Handle?
+        var timer: Timers.Handle = .none
     }
 
     /// Rises whenever `lights` may have changed.
-    package private(set) var lightChanges: UInt64 = 0
+    public private(set) var lightChanges: UInt64 = 0
     private let timers: Timers
     private let buttons: Buttons
     private let reviews: Reviews
@@ -28,7 +28,7 @@ package final class Readiness {
     }
 
     /// As of the last `announce`.
-    package var lights: [Light] {
+    public var lights: [Light] {
         buttonsWithLEDs.compactMap { button in
             let settings = buttons[button].settings
             let named = settings.inputs.compactMap(\.device)
@@ -37,17 +37,21 @@ package final class Readiness {
         }
     }
 
-    package func status(down: Set<ButtonID>) -> [ButtonStatus] {
+    public func status(down: Set<ButtonID>) -> [ButtonStatus] {
         buttons.all.map { button in
             var status = ButtonStatus(name: buttons[button].settings.name, group: buttons[button].settings.group)
-            status.block = obstacle(to: button).map(guards.explain)
+            status.block =
+                buttons[button].isInScene
+                ? obstacle(to: button).map { guards.explain($0.obstacle, to: $0.action) } : Block(.hidden)
             status.announcedReason = reporter.announceable(status.block?.reason, of: button)
             (status.isDown, status.counts) = (down.contains(button), reporter.counts(of: button))
             status.enabledByRequest = memory.enabledByRequest(button)
             status.actions = buttons[button].actions.map { action in
                 ActionStatus(
                     name: buttons[action].settings.name,
-                    block: guards.obstacle(to: .gesture, of: action, in: wholeScope(of: button)).map(guards.explain),
+                    block: guards.obstacle(to: .gesture, of: action, in: wholeScope(of: button)).map {
+                        guards.explain($0, to: action)
+                    },
                     usesLeft: guards.usesLeft(of: action), work: work.seqs(of: action))
             }
             return status
@@ -55,10 +59,10 @@ package final class Readiness {
     }
 
     /// Looks at the buttons that something has touched in this moment.
-    package func announce() {
+    public func announce() {
         guard !reviews.isEmpty else { return }
         reviews.takeEach { button in
-            let blocked = obstacle(to: button)?.reason
+            let blocked = self.reason(of: button)
             let reason = reporter.announceable(blocked, of: button)
             if (reason == nil) != (told[button].reason == nil) {
                 reporter.publish(.state(button: buttons[button].settings.name, reason: reason))
@@ -75,21 +79,24 @@ package final class Readiness {
 
     func adopt(_ changes: Buttons.Changes) {
         for button in changes.newButtons {
-            told.put(Told(reason: reporter.announceable(obstacle(to: button)?.reason, of: button)), at: button.value)
+            told.put(Told(reason: reporter.announceable(reason(of: button), of: button)), at: button.value)
         }
         buttonsWithLEDs = buttons.all.filter { buttons[$0].settings.led != nil }
         lightChanges += 1
     }
 
+    private func reason(of button: ButtonID) -> Reason? {
+        buttons[button].isInScene ? obstacle(to: button)?.obstacle.cause.reason : .hidden
+    }
+
     /// Nil while any action is free. Otherwise what blocks the first.
-    private func obstacle(to button: ButtonID) -> Obstacle? {
-        guard buttons[button].isInScene else { return Obstacle(.hidden) }
-        var first: Obstacle?
+    private func obstacle(to button: ButtonID) -> (obstacle: Obstacle, action: ActionID)? {
+        var first: (obstacle: Obstacle, action: ActionID)?
         for action in buttons[button].actions where !buttons[action].isRelease {
             guard let obstacle = guards.obstacle(to: .gesture, of: action, in: wholeScope(of: button)) else {
                 return nil
             }
-            first = first ?? obstacle
+            first = first ?? (obstacle, action)
         }
         return first
     }

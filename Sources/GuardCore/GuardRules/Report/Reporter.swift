@@ -1,8 +1,8 @@
 import GuardModel
 
 /// Numbers the events, counts the verdicts, keeps secrets, and collects the effects for the driver.
-package final class Reporter {
-    package private(set) var seq: UInt64 = 0
+public final class Reporter {
+    public private(set) var seq: UInt64 = 0
     private let isLive: Bool
     private let buttons: Buttons
     private let timers: Timers
@@ -16,10 +16,10 @@ package final class Reporter {
         (isLive, self.buttons, self.timers) = (mode.isLive, buttons, timers)
     }
 
-    package var effectCount: Int { effects.count }
-    package var hasEffectsBeyondEvents: Bool { effects.count != eventsAmongEffects }
+    public var effectCount: Int { effects.count }
+    public var hasEffectsBeyondEvents: Bool { effects.count != eventsAmongEffects }
 
-    package func takeEffects() -> [Effect] {
+    public func takeEffects() -> [Effect] {
         defer {
             effects.removeAll()
             eventsAmongEffects = 0
@@ -28,7 +28,7 @@ package final class Reporter {
     }
 
     @discardableResult
-    package func publish(_ body: Event.Body) -> Event {
+    public func publish(_ body: Event.Body) -> Event {
         seq += 1
         let event = Event(seq: seq, time: timers.now, body: body)
         effects.append(.publish(event))
@@ -36,12 +36,12 @@ package final class Reporter {
         return event
     }
 
-    package func deviceCame(_ device: DeviceID, named name: String) {
+    public func deviceCame(_ device: DeviceID, named name: String) {
         deviceNames.append((device, name))
         if isLive { publish(.device(name, isPresent: true)) }
     }
 
-    package func deviceLeft(_ device: DeviceID) {
+    public func deviceLeft(_ device: DeviceID) {
         guard let index = deviceNames.elements.firstIndex(where: { $0.device == device }) else { return }
         let name = deviceNames.remove(at: index).name
         if isLive { publish(.device(name, isPresent: false)) }
@@ -66,7 +66,7 @@ package final class Reporter {
         var verdict = plain
         counts[button].add(verdict)
         if !isLive || buttons[button].settings.reveals {
-            (verdict.key, verdict.point) = (press?.key, press?.start)
+            (verdict.key, verdict.point) = (press?.key, press?.key == nil ? press?.start : nil)
         } else if verdict.block == nil && press?.isWildcard == true && press?.key != nil {
             return nil
         }

@@ -23,7 +23,7 @@ struct Work {
     var ack: ActionSettings.Ack?
     /// Nil while it waits its turn.
     var started: Moment?
-    var timer: Timers.Handle?
+    var timer: Timers.Handle = .none
     var exit: Int?
     /// Releases whose commands wait for this one to start.
     var followers: [WorkID] = []

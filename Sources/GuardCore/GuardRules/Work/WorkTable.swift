@@ -36,7 +36,8 @@ final class WorkTable {
 
     /// Whether `while_busy` lets the action be accepted.
     func takesMore(of action: ActionID) -> Bool {
-        switch buttons[action].settings.whileBusy {
+        guard !lines[action].isEmpty else { return true }
+        return switch buttons[action].settings.whileBusy {
         case .reject: !isBusy(action)
         case .queue: lines[action].count <= Limits.queuedWork
         case .parallel: lines[action].count < Limits.queuedWork
@@ -49,8 +50,9 @@ final class WorkTable {
             && (commandCount < Limits.commands || !buttons[action].hasCommand)
     }
 
-    func stray(in group: GroupID, besides action: ActionID) -> WorkID? {
-        strays.elements.first { $0.group == group && works[$0.work]?.owner != action }?.work
+    func stray(blocking action: ActionID) -> WorkID? {
+        guard !strays.isEmpty, let group = buttons[buttons[action].button].group else { return nil }
+        return strays.elements.first { $0.group == group && works[$0.work]?.owner != action }?.work
     }
 
     func hasStrays(in scope: Scope) -> Bool { strays.elements.contains { works[$0.work]?.isWithin(scope) == true } }

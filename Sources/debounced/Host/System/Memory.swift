@@ -1,4 +1,5 @@
 import CEvdev
+import Glibc
 
 package enum Memory {
     /// For a process that runs for months. To be called before any thread starts.
@@ -7,8 +8,20 @@ package enum Memory {
         mallopt(M_MMAP_THRESHOLD, 64 * 1024)
         // A stack of the usual 8 MiB can be given a huge page, which costs 2 MiB at its first touch.
         linux_set_thread_stack_size(1 << 20)
+        stayResident()
     }
 
-    /// malloc keeps the free pages between those in use until it is asked for them.
-    package static func giveBack() { malloc_trim(0) }
+    /// Keeps each page in memory from its first use on, so that a browser that fills the machine cannot make a press
+    /// wait for the disk. Under a limit it does nothing, since the limit counts unused addresses too, and malloc would
+    /// fail on reaching it.
+    private static func stayResident() {
+        if geteuid() == 0 || linux_may_lock_any_memory() { linux_lock_used_memory() }
+    }
+
+    /// malloc keeps the free pages between those in use until it is asked for them. It cannot free locked ones.
+    package static func giveBack() {
+        munlockall()
+        malloc_trim(0)
+        stayResident()
+    }
 }
