@@ -4,6 +4,9 @@ import GuardModel
 import Support
 
 /// Starts, stops and reaps commands, on the service queue.
+///
+/// A command that exits by itself is over at once. One that was stopped lasts until its process group is empty, because
+/// a shell dies of SIGTERM while the program that it started is still cleaning up.
 package final class CommandRunner {
     package typealias Ending = (_ job: Job.ID, _ exit: Int?, _ timedOut: Bool) -> Void
 
@@ -12,12 +15,20 @@ package final class CommandRunner {
         let pid: pid_t
         let label: String
         let output: CommandOutput
+        var group: ProcessGroup
         var timeout: Alarm?
+        var pendingKill: Alarm?
+        var nextLook: Alarm?
         var hasTimedOut: Bool = false
-        var isStopping: Bool = false
+        var stoppedAt: Moment?
+        /// Nil until its own process has been reaped.
+        var exit: Int?
+
+        var isStopping: Bool { stoppedAt != nil }
 
         init(job: Job.ID, pid: pid_t, label: String, output: CommandOutput) {
             (self.job, self.pid, self.label, self.output) = (job, pid, label, output)
+            group = ProcessGroup(id: pid)
         }
     }
 
@@ -31,13 +42,13 @@ package final class CommandRunner {
 
     /// Between SIGTERM and SIGKILL.
     package static let grace: Interval = .seconds(2)
+    /// By then SIGKILL has ended whatever it can end.
+    private static let killedBy: Interval = .milliseconds(2500)
 
     private let watcher: Watcher
     private let instance: String
     private let onEnd: Ending
-    private var children: [pid_t: Child] = [:]
-    /// By process group, which can outlive the command's own process.
-    private var pendingKills: [pid_t: Alarm] = [:]
+    private var children: [Job.ID: Child] = [:]
     private var waiters: [Waiter] = []
     private var lastLimitReport: Moment?
 
@@ -53,7 +64,7 @@ package final class CommandRunner {
             let launch = try Launch(job.command, facts: Facts.variables(for: job, instance: instance))
             let (output, writer) = try CommandOutput.open(label: label, watcher: watcher)
             let child = Child(job: job.id, pid: try launch.spawn(output: writer), label: label, output: output)
-            children[child.pid] = child
+            children[job.id] = child
             child.timeout = job.command.timeout.map { limit in
                 Alarm(after: limit, on: watcher.queue) { [unowned self, unowned child] in
                     Log.warning("\(label): timed out after \(limit.text)")
@@ -67,7 +78,7 @@ package final class CommandRunner {
         }
     }
 
-    package func stop(_ job: Job.ID) { children.values.first { $0.job == job }.map(stop) }
+    package func stop(_ job: Job.ID) { children[job].map(stop) }
 
     /// At most once a minute, since each command that ends makes room for one more.
     package func reportLimit() {
@@ -82,44 +93,63 @@ package final class CommandRunner {
     package func reap() {
         var status: Int32 = 0
         while case let pid = waitpid(-1, &status, WNOHANG), pid > 0 {
-            guard let child = children.removeValue(forKey: pid) else { continue }
+            guard let child = children.values.first(where: { $0.pid == pid && $0.exit == nil }) else { continue }
             child.timeout = nil
-            child.output.commandExited()
+            if !child.isStopping { child.output.commandExited() }
             let signal = Int(status & 0x7f)
             let exit = signal == 0 ? Int(status >> 8 & 0xff) : 128 + signal
             let text = "\(child.label): " + (signal == 0 ? "exit status \(exit)" : "ended by signal \(signal)")
             if exit == 0 { Log.info(text) } else { Log.warning(text) }
-            // The number of an empty group may go to another process.
-            if kill(-pid, 0) != 0 { pendingKills[pid] = nil }
-            onEnd(child.job, exit, child.hasTimedOut)
+            child.exit = exit
+            if child.isStopping { endOnceGroupIsEmpty(child) } else { end(child) }
         }
-        wakeWaiters()
     }
 
-    /// Runs `work` once the commands that are being stopped now have exited.
+    /// Runs `work` once the commands that are being stopped now are over.
     package func whenStopped(_ work: @escaping () -> Void) {
-        let stopping = children.values.filter(\.isStopping).map(\.pid)
+        let stopping = children.values.filter(\.isStopping).map(\.job)
         wait(atMost: .seconds(3), until: { [unowned self] in stopping.allSatisfy { children[$0] == nil } }, work)
     }
 
-    /// Runs `work` once nothing runs or waits to be killed.
+    /// Runs `work` once nothing runs.
     package func whenIdle(atMost limit: Interval, _ work: @escaping () -> Void) {
-        wait(atMost: limit, until: { [unowned self] in children.isEmpty && pendingKills.isEmpty }, work)
+        wait(atMost: limit, until: { [unowned self] in children.isEmpty }, work)
     }
 
     private func stop(_ child: Child) {
         guard !child.isStopping else { return }
-        let group = child.pid
-        child.isStopping = true
-        kill(-group, SIGTERM)
+        child.stoppedAt = Clock.now
+        child.group.send(SIGTERM)
         // A stopped process would not act on SIGTERM.
-        kill(-group, SIGCONT)
-        pendingKills[group] = Alarm(after: CommandRunner.grace, on: watcher.queue) { [unowned self] in
-            kill(-group, SIGKILL)
-            if children[group] != nil { kill(group, SIGKILL) }
-            pendingKills[group] = nil
-            wakeWaiters()
+        child.group.send(SIGCONT)
+        child.pendingKill = Alarm(after: CommandRunner.grace, on: watcher.queue) { [unowned child] in
+            child.group.send(SIGKILL)
+            // It may have left its group.
+            if child.exit == nil { kill(child.pid, SIGKILL) }
         }
+    }
+
+    /// The kernel does not say when a group empties, and its other members are not the daemon's children.
+    private func endOnceGroupIsEmpty(_ child: Child) {
+        let isOverdue = child.stoppedAt.map { Clock.now - $0 >= CommandRunner.killedBy } ?? false
+        let state = child.group.look()
+        if state == .empty || (state == .hidden && isOverdue) {
+            // In case the daemon was held up past the alarm.
+            if state == .hidden { child.group.send(SIGKILL) }
+            child.output.commandExited()
+            return end(child)
+        }
+        child.nextLook = Alarm(after: .milliseconds(isOverdue ? 500 : 10), on: watcher.queue) {
+            [unowned self, unowned child] in endOnceGroupIsEmpty(child)
+        }
+    }
+
+    private func end(_ child: Child) {
+        // The number of an empty group may go to another process.
+        (child.pendingKill, child.nextLook) = (nil, nil)
+        children[child.job] = nil
+        onEnd(child.job, child.exit, child.hasTimedOut)
+        waiters.filter { $0.isOver() }.forEach(wake)
     }
 
     private func wait(atMost limit: Interval, until isOver: @escaping () -> Bool, _ work: @escaping () -> Void) {
@@ -128,8 +158,6 @@ package final class CommandRunner {
         waiter.patience = Alarm(after: limit, on: watcher.queue) { [unowned self, unowned waiter] in wake(waiter) }
         waiters.append(waiter)
     }
-
-    private func wakeWaiters() { waiters.filter { $0.isOver() }.forEach(wake) }
 
     private func wake(_ waiter: Waiter) {
         waiters.removeAll { $0 === waiter }
