@@ -151,7 +151,7 @@ package final class Service: @unchecked Sendable {
                 server.flush()
                 runner.start(job)
             case .stop(let job): runner.stop(job)
-            case .save(let state, _): stateFile.save(state)
+            case .save(let state, let comesFirst): stateFile.save(state, comesFirst: comesFirst)
             case .commandLimitReached: runner.reportLimit()
             }
         }

@@ -17,7 +17,8 @@ package final class StateFile: @unchecked Sendable {
     private let path: String
     private let queue: DispatchQueue = DispatchQueue(label: "state")
     private let unwritten: Locked<SavedState?> = Locked(nil)
-    private let writes: DispatchGroup = DispatchGroup()
+    /// The writes that were to come first, and are not over yet.
+    private let awaitedWrites: DispatchGroup = DispatchGroup()
     /// The queue's: what could not be written, why, and the next attempt.
     private var failed: (state: SavedState, failure: Failure, retry: Alarm)?
 
@@ -44,15 +45,18 @@ package final class StateFile: @unchecked Sendable {
         }
     }
 
-    /// Waits briefly, so that a `once` is on disk before its command starts, unless the disk is behind already.
-    package func save(_ state: SavedState) {
-        let isBehind = writes.wait(timeout: .now()) == .timedOut
+    /// With `comesFirst` it waits briefly, so that a `once` is on disk before its command starts. It does not while an
+    /// earlier such wait is still unanswered, or a stalled disk would delay every press.
+    package func save(_ state: SavedState, comesFirst: Bool) {
         let isQueued = unwritten.with { unwritten in
             defer { unwritten = state }
             return unwritten != nil
         }
-        if !isQueued { queue.async(group: writes) { self.write() } }
-        if !isBehind { _ = writes.wait(timeout: .now() + .milliseconds(100)) }
+        if !isQueued { queue.async { self.write() } }
+        guard comesFirst else { return }
+        let isStalled = awaitedWrites.wait(timeout: .now()) == .timedOut
+        queue.async(group: awaitedWrites) {}
+        if !isStalled { _ = awaitedWrites.wait(timeout: .now() + .milliseconds(100)) }
     }
 
     /// Runs `work` on `target` once everything saved so far is on disk, or has failed to get there.
