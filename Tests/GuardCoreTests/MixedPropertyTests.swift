@@ -1,0 +1,30 @@
+import GuardModel
+import Testing
+
+struct MixedPropertyTests {
+    static let situations: Set<String> = Set(
+        [
+            Reason.allCases.map(\.rawValue),
+            ChangingConfiguration.Change.allCases.map { "reload \($0)" },
+            ["enable", "disable", "reset", "lock", "unlock", "done", "scene", "sleep", "subscribe", "leave"].map {
+                "request \($0)"
+            },
+            ["cancelled", "timeout", "abandoned", "failed", "ok"].map { "outcome \($0)" },
+            ["keys", "screen", "a trigger"].map { "accepted from \($0)" },
+            ["bounce", "interrupted release", "a key's release held back", "a lift held back", "parallel commands"],
+            ["work outlived its action", "work outlived a renaming", "a busy action came back"],
+            ["blocked by a removed button", "blocked by a button that left the group"],
+        ].joined())
+
+    @Test func verdictsWorkAndClonesStayRightThroughInputRequestsAndReloads() {
+        var met: Set<String> = []
+        for seed: UInt64 in 1...32 {
+            let run = MixedRun(seed: seed)
+            for _ in 0..<300 where run.faults.isEmpty { run.step() }
+            if run.faults.isEmpty { run.finish() }
+            #expect(run.faults.first == nil, "seed \(seed)")
+            met.formUnion(run.met)
+        }
+        #expect(Self.situations.subtracting(met) == [])
+    }
+}
