@@ -1,6 +1,6 @@
 """Who waits for a state write that is held up.
 
-The daemon's wait is never shorter than WAIT. So one quicker answer proves that there was none, on a machine of any speed.
+The wait is never shorter than WAIT. So one quicker answer proves that there was none, however slow the machine.
 """
 
 import contextlib
