@@ -1,10 +1,12 @@
 // The Linux calls that Swift's Glibc module hides.
 #pragma once
 
+#include <locale.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -20,6 +22,7 @@
 // glibc declares these only under _GNU_SOURCE, which its Swift module is built without.
 int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags);
 int pipe2(int fds[2], int flags);
+int wcwidth(wchar_t character);
 int pthread_setattr_default_np(const pthread_attr_t *attributes);
 int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t *actions, const char *path);
 int posix_spawn_file_actions_addclosefrom_np(posix_spawn_file_actions_t *actions, int first);

@@ -39,6 +39,16 @@ struct WarningTests {
         #expect(found.count == 1 && found.allSatisfy { $0.contains(cause) }, "\(found)")
     }
 
+    @Test(arguments: [(64, 63), (4000, 1), (1, 4000)])
+    func aShadowIsFoundAmongThousandsOfRegions(columns: Int, rows: Int) throws {
+        let tiles = (0..<columns * rows).map {
+            "  b\($0): {region: {x: \($0 % columns)px, y: \($0 / columns)px, width: 1px, height: 1px}}\n"
+        }
+        let text = "devices: {d: {size: \(columns)x\(rows)}}\nbuttons:\n\(tiles.joined())  last: {\(Self.right)}"
+        let found = try warnings(text)
+        #expect(found.count == 1 && found.allSatisfy { $0.contains(#""last" is shadowed: "b\#(tiles.count - 1)""#) })
+    }
+
     @Test(arguments: [
         "buttons: {a: {\(left)}, c: {\(middle)}}",
         "buttons: {c: {\(middle)}, a: {\(left)}, b: {\(right)}, rest: {region: anywhere}}",

@@ -59,7 +59,8 @@ private func fuzzRecording(_ bytes: [UInt8]) {
     try? replayer.writeClone(to: "/dev/null", sparing: [])
     var gaps = Gaps()
     try? replayer.run { event in
-        precondition((try? JSONParser.parse(event.line(wallOffset: .zero)[...])) == event.json(wallOffset: .zero))
+        let line = DatedEvent(event, wallOffset: nil).line
+        precondition((try? DatedEvent(json: JSONParser.parse(line[...]))) != nil)
         gaps.add(isDown: event.seq % 2 == 1, at: event.time)
     }
     _ = (gaps.chatter, gaps.cooldown)
@@ -68,9 +69,15 @@ private func fuzzRecording(_ bytes: [UInt8]) {
 
 private func fuzzRequest(_ bytes: [UInt8]) {
     if case .failure(let error) = Request.parse(bytes[...]).request {
-        precondition((try? JSONParser.parse(error.json.line[...])) != nil)
+        precondition((try? JSONParser.parse(error.line[...])) != nil)
+    }
+    if case .success(let request) = Request.parse(bytes[...]).request {
+        precondition(Request.parse(request.line[...]).request == .success(request))
     }
     guard let json = try? JSONParser.parse(bytes[...]) else { return }
     precondition((try? JSONParser.parse(json.line[...])) == json)
+    let table = EventTable(names: [], clock: .wall, usesColour: false)
+    _ = (try? DatedEvent(json: json)).flatMap(table.row)
+    _ = (try? StatusReply(json: json)).map(Metrics.lines)
     _ = StateFile.decode(json)
 }

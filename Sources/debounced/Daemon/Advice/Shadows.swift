@@ -3,62 +3,121 @@ import GuardModel
 import Support
 
 /// Finds inputs that never reach their button, because earlier buttons take them.
-enum Shadows {
+///
+/// Earlier inputs are filed by device, scene and spot, so that each is compared with its neighbours alone.
+struct Shadows {
     private struct Claim {
-        let button: String
-        let device: String?
-        let scenes: Set<String>?
+        let button: ButtonSettings
+        let input: Binding
+        let rectangle: Rectangle?
+        let place: Place
 
-        /// Whether it is there whenever the other is.
-        func reaches(_ other: Claim) -> Bool {
-            (device == nil || device == other.device) && scenes.map { other.scenes?.isSubset(of: $0) ?? false } ?? true
+        /// Whether it is in every scene that the other is in.
+        func outlasts(_ other: Claim) -> Bool {
+            button.scenes.map { other.button.scenes?.isSubset(of: $0) ?? false } ?? true
         }
     }
 
-    /// Comparisons, after which the search gives up, so that a huge configuration still loads quickly.
-    private static let budget: Int = 10_000_000
+    /// Nil stands for every device, or every scene.
+    private struct Audience: Hashable {
+        let device: String?
+        let scene: String?
+    }
+
+    private enum Spot: Hashable {
+        case source(Binding.Source)
+        case cell(Int64)
+    }
+
+    private let claims: [Claim]
+    private let cell: (width: Int64, height: Int64)
+    /// Indices of the claims so far, but for those that are shadowed, which take nothing.
+    private var filed: [Audience: [Spot: [Int]]] = [:]
+    /// Steps, after which the search gives up, so that a tangle of overlaps still loads quickly.
+    private var budget: Int = 2_000_000
 
     static func find(in loaded: LoadedConfiguration, problems: Problems) {
+        var shadows = Shadows(claims(in: loaded))
+        for (index, claim) in shadows.claims.enumerated() where shadows.budget > 0 {
+            guard let taker = shadows.file(index), taker != claim.button.name else { continue }
+            problems.warn(
+                claim.place,
+                "this input of \(claim.button.name.quoted) is shadowed: \(taker.quoted) comes first and takes it")
+        }
+    }
+
+    private static func claims(in loaded: LoadedConfiguration) -> [Claim] {
         let entries = loaded.configuration.devices ?? []
         let sizes = Dictionary(entries.map { ($0.name, $0.size) }) { first, _ in first }
         let usualSize = entries.lazy.compactMap(\.size).first
-        var claims: [Binding.Source: [Claim]] = [:]
-        var areas: [(claim: Claim, rectangle: Rectangle)] = []
-        var spent = 0
-        for button in loaded.configuration.buttons {
-            for (input, place) in zip(button.inputs, loaded.buttonOrigins[button.name]?.inputs ?? [])
-            where spent < budget {
-                let claim = Claim(button: button.name, device: input.device, scenes: button.scenes)
-                var taker: String?
-                if case .region(let region) = input.source {
-                    guard let rectangle = region.rectangle(on: input.device.flatMap { sizes[$0] } ?? usualSize) else {
-                        continue
-                    }
-                    taker = cover(of: rectangle, for: claim, among: areas, spent: &spent)
-                    areas.append((claim, rectangle))
-                } else {
-                    spent += claims[input.source]?.count ?? 0
-                    taker = claims[input.source]?.first { $0.reaches(claim) }?.button
-                    claims[input.source, default: []].append(claim)
+        return loaded.configuration.buttons.flatMap { button in
+            zip(button.inputs, loaded.buttonOrigins[button.name]?.inputs ?? []).compactMap { input, place -> Claim? in
+                guard case .region(let region) = input.source else {
+                    return Claim(button: button, input: input, rectangle: nil, place: place)
                 }
-                guard let taker, taker != button.name else { continue }
-                problems.warn(
-                    place, "this input of \(button.name.quoted) is shadowed: \(taker.quoted) comes first and takes it")
+                return region.rectangle(on: input.device.flatMap { sizes[$0] } ?? usualSize).map {
+                    Claim(button: button, input: input, rectangle: $0, place: place)
+                }
             }
         }
     }
 
-    /// The button whose rectangle takes the last part of this one, if none is left.
-    private static func cover(
-        of rectangle: Rectangle, for claim: Claim, among areas: [(claim: Claim, rectangle: Rectangle)], spent: inout Int
-    ) -> String? {
-        var uncovered = [rectangle]
-        spent += areas.count
-        for index in areas.indices where areas[index].rectangle.overlaps(rectangle) && spent < budget {
-            spent += 10 * uncovered.count
-            guard areas[index].claim.reaches(claim) else { continue }
-            uncovered = uncovered.flatMap { $0.subtracting(areas[index].rectangle) }
-            if uncovered.isEmpty { return areas[index].claim.button }
+    /// Cells have the mean size of a region, so that few regions share one, be they squares or strips.
+    private init(_ claims: [Claim]) {
+        self.claims = claims
+        let areas = claims.compactMap(\.rectangle)
+        func mean(_ side: (Rectangle) -> Int64) -> Int64 {
+            max(areas.reduce(0) { $0 + side($1) / Int64(areas.count) }, Point.whole / 4096)
+        }
+        cell = (mean { $0.right - $0.left }, mean { $0.bottom - $0.top })
+    }
+
+    /// Returns the button that shadows the claim, if one does.
+    private mutating func file(_ index: Int) -> String? {
+        let claim = claims[index]
+        let spots = spots(of: claim)
+        if let taker = taker(of: claim, among: neighbours(of: claim, at: spots)) { return taker }
+        for scene in claim.button.scenes.map({ $0.map(Optional.some) }) ?? [nil] where budget > 0 {
+            let audience = Audience(device: claim.input.device, scene: scene)
+            for spot in spots { filed[audience, default: [:]][spot, default: []].append(index) }
+            budget -= 10 * spots.count
+        }
+        return nil
+    }
+
+    private mutating func spots(of claim: Claim) -> [Spot] {
+        guard let area = claim.rectangle else { return [.source(claim.input.source)] }
+        let rows = area.top / cell.height...max(area.bottom - 1, area.top) / cell.height
+        let columns = area.left / cell.width...max(area.right - 1, area.left) / cell.width
+        budget -= rows.count * columns.count
+        return budget > 0 ? rows.flatMap { row in columns.map { .cell(row << 32 | $0) } } : []
+    }
+
+    /// In file order. Whatever is in all of the claim's scenes is in the first of them.
+    private mutating func neighbours(of claim: Claim, at spots: [Spot]) -> [Int] {
+        var found: Set<Int> = []
+        for device in Set([nil, claim.input.device]) {
+            for scene in Set([nil, claim.button.scenes?.min()]) {
+                guard let bySpot = filed[Audience(device: device, scene: scene)] else { continue }
+                for indices in spots.compactMap({ bySpot[$0] }) {
+                    found.formUnion(indices)
+                    budget -= indices.count
+                }
+            }
+        }
+        return found.sorted()
+    }
+
+    /// For a region, the button whose rectangle takes the last part of it.
+    private mutating func taker(of claim: Claim, among neighbours: [Int]) -> String? {
+        var uncovered = claim.rectangle.map { [$0] } ?? []
+        for index in neighbours where budget > 0 && claims[index].outlasts(claim) {
+            if let area = claims[index].rectangle {
+                guard claim.rectangle?.overlaps(area) == true else { continue }
+                budget -= 2 * uncovered.count
+                uncovered = uncovered.flatMap { $0.subtracting(area) }
+            }
+            if uncovered.isEmpty { return claims[index].button.name }
         }
         return nil
     }

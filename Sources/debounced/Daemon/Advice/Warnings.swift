@@ -133,6 +133,7 @@ package struct Warnings {
     private func checkScenes() {
         let buttons = loaded.configuration.buttons
         let listed = Set(buttons.flatMap { $0.scenes ?? [] })
+        let known = listed.sorted()
         let initial = loaded.configuration.initialScene
         for button in buttons {
             let origins = loaded.buttonOrigins[button.name]
@@ -142,13 +143,13 @@ package struct Warnings {
                 else { continue }
                 problems.warn(
                     place,
-                    "no button lists the scene \(scene.quoted)\(problems.hint(for: scene, among: listed.sorted()))")
+                    "no button lists the scene \(scene.quoted)\(problems.hint(for: scene, among: known))")
             }
         }
         guard !listed.contains(initial), let first = buttons.first(where: { $0.scenes != nil }),
             let place = loaded.buttonOrigins[first.name]?.own["scenes"]
         else { return }
-        let hint = Spelling.hint(for: initial, among: listed.sorted())
+        let hint = Spelling.hint(for: initial, among: known)
         let hasWayOut = buttons.contains { $0.scenes == nil && $0.actions.contains { $0.setScene != nil } }
         if !hint.isEmpty || !hasWayOut {
             problems.warn(
@@ -159,11 +160,12 @@ package struct Warnings {
     /// A misspelt group silently takes its button out of an interlock.
     private func checkGroups() {
         let groups = Dictionary(grouping: loaded.configuration.buttons.filter { $0.group != nil }) { $0.group ?? "" }
+        let names = groups.keys.sorted()
         for (name, members) in groups where members.count == 1 {
             guard let button = members.first, button.actions.count == 1,
                 let place = loaded.buttonOrigins[button.name]?.own["group"]
             else { continue }
-            let hint = problems.hint(for: name, among: groups.keys.filter { $0 != name }.sorted())
+            let hint = problems.hint(for: name, among: names.filter { $0 != name })
             problems.warn(place, "no other button is in the group \(name.quoted)\(hint)")
         }
     }

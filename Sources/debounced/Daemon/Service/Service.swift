@@ -29,21 +29,17 @@ package final class Service: @unchecked Sendable {
         }
     }
 
-    /// Tells this run's `seq` numbers from another's.
-    let instance: String = padded(UInt64.random(in: 0 ... .max), to: 16, radix: 16)
-    let queue: DispatchQueue = DispatchQueue(label: "service")
-    let loop: InputLoop
-    let server: Server
-    let runner: CommandRunner
-    let stateFile: StateFile
-    /// Where configurations are read and devices opened. It has the next two to itself.
-    let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
-    package let devices: DeviceManager?
-    package var source: ConfigSource
-    var loaded: LoadedConfiguration
-    var recentEvents: RecentEvents = RecentEvents()
-    var hasHangUpWaiting: Bool = false
-
+    private let queue: DispatchQueue = DispatchQueue(label: "service")
+    /// Where configurations are read and devices opened.
+    private let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
+    private let loop: InputLoop
+    private let server: Server
+    private let runner: CommandRunner
+    private let stateFile: StateFile
+    private let devices: DeviceManager?
+    private let reloader: Reloader
+    private let requests: RequestHandler
+    private let recentEvents: RecentEvents = RecentEvents()
     private let options: Options
     private let signals: Signals
     private let systemd: Systemd
@@ -58,8 +54,8 @@ package final class Service: @unchecked Sendable {
     package init(_ options: Options) throws(Failure) {
         self.options = options
         signals = try Signals()
-        source = options.config
-        loaded = try source.loadAndStay()
+        var source = options.config
+        let loaded = try source.loadAndStay()
         let recordings = try Recordings.open(options.recordings)
         listener =
             if let passed = Systemd.passedSocket { Listener(passed: passed, path: options.socket) } else {
@@ -73,11 +69,19 @@ package final class Service: @unchecked Sendable {
         let engine = Engine(loaded.configuration, mode: .live, saved: stateFile.loaded, now: Clock.now)
         let loop = try InputLoop(engine: engine, outbox: Outbox(queue: queue))
         self.loop = loop
+        // Tells this run's `seq` numbers from another's.
+        let instance = padded(UInt64.random(in: 0 ... .max), to: 16, radix: 16)
         runner = CommandRunner(watcher: watcher, instance: instance) { job, exit, timedOut in
             loop.send { $0.engine.requests.commandEnded(job, exit: exit, timedOut: timedOut) }
         }
         devices = recordings.isEmpty ? try DeviceManager(queue: setupQueue, loop: loop) : nil
         if !recordings.isEmpty { loop.playback = try Playback(recordings, start: Clock.now) }
+        reloader = Reloader(
+            loaded, from: source, queue: queue, setupQueue: setupQueue, loop: loop, devices: devices,
+            recentEvents: recentEvents)
+        requests = RequestHandler(
+            instance: instance, queue: queue, loop: loop, server: server, runner: runner, stateFile: stateFile,
+            reloader: reloader, recentEvents: recentEvents)
         let format = EventTable(names: loaded.configuration.actionLabels, clock: .wall, usesColour: Output().usesColour)
         table = options.printsTable ? (format, Log(to: STDOUT_FILENO)) : nil
     }
@@ -91,8 +95,8 @@ package final class Service: @unchecked Sendable {
             Log.standard.flush()
         }
         connectParts()
-        Service.report(loaded)
-        let configuration = loaded.configuration
+        Reloader.report(reloader.loaded)
+        let configuration = reloader.loaded.configuration
         loop.playback?.attach(to: loop.engine, as: configuration)
         table.map { $0.output.write($0.format.header) }
         try queue.sync { Result { () throws(Failure) in try watchSignals() } }.get()
@@ -109,7 +113,7 @@ package final class Service: @unchecked Sendable {
         loop.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
         loop.onPlaybackEnded = { failure in self.loop.afterEffects { self.playbackEnded(failure) } }
         loop.printsEvents = table != nil
-        server.onRequest = handle
+        server.onRequest = requests.handle
         server.onLeave = { [loop] client in
             guard client.isKnownToLoop else { return }
             loop.send { loop in
@@ -139,14 +143,16 @@ package final class Service: @unchecked Sendable {
         // What only remembers comes after what someone is waiting for.
         defer {
             for case .publish(let event) in effects {
-                recentEvents.add(RecentEvents.Entry(event: event, wallOffset: wallOffset))
+                recentEvents.add(DatedEvent(event, wallOffset: wallOffset))
             }
         }
         for effect in effects {
             switch effect {
             case .publish(let event):
                 server.publish(event, wallOffset: wallOffset)
-                if let table, let row = table.format.row(event.json(wallOffset: wallOffset)) { table.output.write(row) }
+                if let table, let row = table.format.row(DatedEvent(event, wallOffset: wallOffset)) {
+                    table.output.write(row)
+                }
             case .start(let job):
                 server.flush()
                 runner.start(job)
@@ -163,7 +169,7 @@ package final class Service: @unchecked Sendable {
             while let signal = signals.next() {
                 switch signal {
                 case SIGCHLD: runner.reap()
-                case SIGHUP: if !isStopping { reloadOnSignal() }
+                case SIGHUP: if !isStopping { reloader.reloadOnSignal() }
                 default: stop(because: nil)
                 }
             }

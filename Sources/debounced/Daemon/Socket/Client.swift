@@ -7,13 +7,6 @@ import Support
 
 /// One connection's buffers. Only the service queue touches it.
 final class Client: @unchecked Sendable {
-    enum Input {
-        case line(ArraySlice<UInt8>)
-        case tooLong
-        case notYet
-        case ended
-    }
-
     static let lineLimit: Int = 64 * 1024
     static let backlogLimit: Int = 1 << 20
 
@@ -31,11 +24,7 @@ final class Client: @unchecked Sendable {
     /// Nobody is left to write to. What it sent before is still served.
     var hasHungUp: Bool = false
     var isClosed: Bool = false
-    private var input: [UInt8] = []
-    private var inputStart: Int = 0
-    /// How far past `inputStart` there is no newline.
-    private var searched: Int = 0
-    private var hasInputEnded: Bool = false
+    private var input: LineSplitter = LineSplitter(limit: Client.lineLimit)
     private var backlog: ArraySlice<UInt8> = []
     /// The status of a large configuration is no sign of a stalled reader.
     private var allowance: Int = 0
@@ -50,23 +39,10 @@ final class Client: @unchecked Sendable {
     var hasBacklog: Bool { !backlog.isEmpty }
     var isOverLimit: Bool { backlog.count > Client.backlogLimit + allowance }
 
-    func nextInput() -> Input {
+    func nextInput() -> LineSplitter.Next {
         while true {
-            let newline = input.firstNewline(from: inputStart + searched)
-            let line = input[inputStart..<(newline ?? input.count)]
-            searched = line.count
-            if line.count > Client.lineLimit { return .tooLong }
-            if newline != nil || (hasInputEnded && !line.isEmpty) {
-                (inputStart, searched) = (min(line.endIndex + 1, input.count), 0)
-                return .line(line)
-            }
-            if hasInputEnded { return .ended }
-            if inputStart > 0 { (input, inputStart) = (Array(line), 0) }
-            switch descriptor.read(into: &input) {
-            case .bytes: continue
-            case .wouldBlock: return .notYet
-            case .ended: hasInputEnded = true
-            }
+            let next = input.next()
+            guard case .notYet = next, input.read(from: descriptor) != .wouldBlock else { return next }
         }
     }
 

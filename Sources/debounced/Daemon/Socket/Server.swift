@@ -9,9 +9,13 @@ import Support
 /// Accepts clients, takes their requests and sends them events, on the service queue.
 final class Server: @unchecked Sendable {
     /// Must be called once for each request, on the service queue.
-    typealias Answer = @Sendable (Result<JSON, RequestError>) -> Void
+    typealias Answer = @Sendable (Reply) -> Void
 
-    static let clientLimit: Int = 256
+    private static let clientLimit: Int = 256
+    /// Places beyond the limit for root and the daemon's user, so that they can always get a request through.
+    private static let sparePlaces: Int = 8
+    private static let noRoom: RequestError = RequestError(
+        .tooLarge, "the daemon has reached its limit of \(clientLimit) clients")
     // Edge-triggered, because a half-closed peer stays readable for ever.
     private static let clientEvents: UInt32 = EPOLLIN.rawValue | EPOLLRDHUP.rawValue | EPOLLET.rawValue
 
@@ -20,6 +24,9 @@ final class Server: @unchecked Sendable {
     private let listener: Listener
     private let watcher: Watcher
     private var clients: [ClientID: Client] = [:]
+    /// The clients in spare places, each with the alarm that ends its stay if it is idle.
+    private var visitors: [ClientID: Alarm] = [:]
+    private var nextRefusalWarning: Moment = .zero
     private var lastID: ClientID = 0
     private var acceptPause: Alarm?
     private var isShortOfDescriptors: Bool = false
@@ -41,7 +48,7 @@ final class Server: @unchecked Sendable {
     func publish(_ event: Event, wallOffset: Interval) {
         var line: [UInt8]?
         for client in clients.values where client.subscription?.wants(event) == true {
-            let bytes = line ?? event.line(wallOffset: wallOffset)
+            let bytes = line ?? DatedEvent(event, wallOffset: wallOffset).line
             line = bytes
             client.queue(bytes)
         }
@@ -70,14 +77,16 @@ final class Server: @unchecked Sendable {
         }
     }
 
+    private var hasRoom: Bool { clients.count - visitors.count < Server.clientLimit }
+
     private func admit(_ descriptor: Descriptor) {
-        guard clients.count < Server.clientLimit else {
-            let error = RequestError(.tooLarge, "the daemon has reached its limit of \(Server.clientLimit) clients")
-            _ = descriptor.write(error.json.line[...])
-            return
-        }
         lastID += 1
         let client = Client(id: lastID, descriptor: descriptor)
+        let isVisitor = !hasRoom
+        guard !isVisitor || (client.isPrivileged && visitors.count < Server.sparePlaces) else {
+            _ = descriptor.write(Server.noRoom.line[...])
+            return warnOfRefusal()
+        }
         do {
             try watcher.add(descriptor, events: Server.clientEvents) { [unowned self] events in
                 if events & (EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0 { client.hasHungUp = true }
@@ -88,8 +97,38 @@ final class Server: @unchecked Sendable {
             return Log.warning(error.message)
         }
         clients[client.id] = client
+        if isVisitor { extendVisit(of: client) }
         // One that has come and gone already must not count towards the limit.
         serve(client)
+    }
+
+    private func extendVisit(of client: Client) {
+        visitors[client.id] = Alarm(after: .seconds(1), on: watcher.queue) { [unowned self] in
+            guard !seat(client) else { return }
+            if client.isAwaitingReply || client.hasBacklog {
+                extendVisit(of: client)
+            } else {
+                turnAway(client, id: nil)
+            }
+        }
+    }
+
+    /// Whether the client has an ordinary place. A visitor gets one that has come free.
+    private func seat(_ client: Client) -> Bool {
+        if hasRoom { visitors[client.id] = nil }
+        return visitors[client.id] == nil
+    }
+
+    private func turnAway(_ client: Client, id: JSON?) {
+        reply(.failure(Server.noRoom), id: id, to: client)
+        close(client)
+        warnOfRefusal()
+    }
+
+    private func warnOfRefusal() {
+        guard Clock.now >= nextRefusalWarning else { return }
+        nextRefusalWarning = Clock.now + .seconds(60)
+        Log.warning("refused a client: \(Server.noRoom.message)")
     }
 
     /// Takes one request. The rest wait their turn on the queue, so that no client can hog it.
@@ -110,6 +149,8 @@ final class Server: @unchecked Sendable {
             guard line.contains(where: { !$0.isSpace && $0 != 0x0d }) else { return serveLater(client) }
             let (id, request) = Request.parse(line)
             switch request {
+            case .success(let request) where request.keepsConnection && !seat(client):
+                turnAway(client, id: id)
             case .success(let request):
                 onRequest(request, client) { self.reply($0, id: id, to: client) }
             case .failure(let error):
@@ -119,13 +160,9 @@ final class Server: @unchecked Sendable {
         }
     }
 
-    private func reply(_ result: Result<JSON, RequestError>, id: JSON?, to client: Client) {
-        let body: JSON
-        switch result {
-        case .success(let fields): body = JSON(["ok": true]) + fields
-        case .failure(let error): body = error.json
-        }
-        client.queue((body + JSON(["id": id])).line, isReply: true)
+    private func reply(_ reply: Reply, id: JSON?, to client: Client) {
+        client.queue(reply.line(id: id), isReply: true)
+        if visitors[client.id] != nil { extendVisit(of: client) }
         flush(client)
         serveLater(client)
     }
@@ -155,7 +192,7 @@ final class Server: @unchecked Sendable {
         guard !client.isClosed else { return }
         (client.isClosed, client.hasHungUp) = (true, true)
         watcher.remove(client.descriptor)
-        clients[client.id] = nil
+        (clients[client.id], visitors[client.id]) = (nil, nil)
         onLeave(client)
     }
 }

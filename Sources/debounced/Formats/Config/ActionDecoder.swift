@@ -47,22 +47,19 @@ struct ActionDecoder {
     }
 
     private func takeGuards(for action: inout ActionSettings, from inherited: inout Inheritance, fields: Fields) {
-        action.settle = inherited.take("settle", \.settle) ?? .zero
-        action.quiet = inherited.take("quiet", \.quiet) ?? .zero
-        action.limit = inherited.take("limit", \.limit) ?? nil
-        action.once = inherited.take("once", \.once) ?? false
-        action.ack = inherited.take("ack", \.ack) ?? nil
+        for setting in GuardSetting.independent { inherited.apply(setting, to: &action) }
         if fields.has("run") || fields.has("ack") || action.ack != nil {
-            action.whileBusy = inherited.take("while_busy", \.whileBusy) ?? .reject
+            inherited.apply(.whileBusy, to: &action)
         } else {
             fields.refuse(["while_busy"], "cannot apply: without run or ack the action is never busy")
         }
         let wantsQuickRepeats =
             hasQuickInputs || action.repeats != nil || action.settle > .zero || action.whileBusy == .gather
         if wantsQuickRepeats {
-            action.cooldown = inherited.take("cooldown", \.cooldown, depth: button == nil ? 1 : 2) ?? .zero
+            action.cooldown = .zero
+            inherited.apply(.cooldown, to: &action, depth: button == nil ? 1 : 2)
         } else {
-            action.cooldown = inherited.take("cooldown", \.cooldown) ?? ActionSettings.defaultCooldown
+            inherited.apply(.cooldown, to: &action)
         }
     }
 }

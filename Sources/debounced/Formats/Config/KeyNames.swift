@@ -18,7 +18,7 @@ extension Key {
     }
 
     /// Takes a name in capitals.
-    fileprivate init(named name: String, problems: Problems) throws(Failure) {
+    init(named name: String, problems: Problems) throws(Failure) {
         func code(_ type: UInt16, _ candidates: String..., noun: String) throws(Failure) -> UInt16 {
             if let code = candidates.lazy.compactMap({ CodeNames.code(type, named: $0) }).first { return code }
             let hint = problems.hint(for: candidates.last ?? name, among: CodeNames.names(of: type))

@@ -6,14 +6,8 @@ struct Layer {
     let chatter: Interval?
     let minPress: Interval?
     let isEnabled: Bool?
-    let settle: Interval?
-    let cooldown: Interval?
-    let quiet: Interval?
-    /// The inner nil turns an inherited one off.
-    let limit: ActionSettings.Limit??
-    let ack: ActionSettings.Ack??
-    let once: Bool?
-    let whileBusy: ActionSettings.WhileBusy?
+    /// By name.
+    let guards: [String: GuardSetting.Change]
     let onReject: [String]?
     let timeout: Interval?
     let environment: [String: String]?
@@ -25,13 +19,7 @@ struct Layer {
         chatter = fields.value("chatter") { try $0.duration() }
         minPress = fields.value("min_press") { try $0.duration() }
         isEnabled = fields.value("enabled") { try $0.boolean() }
-        settle = fields.value("settle") { try $0.duration() }
-        cooldown = fields.value("cooldown") { try $0.duration() }
-        quiet = fields.value("quiet") { try $0.duration() }
-        limit = fields.value("limit") { try $0.limit() }
-        ack = fields.value("ack") { try $0.ack() }
-        once = fields.value("once") { try $0.boolean() }
-        whileBusy = fields.value("while_busy") { try $0.choice() }
+        guards = GuardSetting.all.reduce(into: [:]) { $0[$1.name] = fields.value($1.name, $1.parse) }
         onReject = fields.value("on_reject") { try $0.commandLine() }
         timeout = fields.value("timeout") { try $0.duration() }
         environment = fields["env"].map { Layer.environment($0, problems: fields.problems) }
@@ -59,13 +47,18 @@ struct Inheritance {
 
     init(_ layers: [Layer]) { self.layers = layers }
 
-    mutating func take<Value>(_ name: String, _ setting: KeyPath<Layer, Value?>, depth: Int = .max) -> Value? {
+    mutating func take<Value>(_ name: String, _ setting: (Layer) -> Value?, depth: Int = .max) -> Value? {
         for layer in layers.prefix(depth) {
-            guard let value = layer[keyPath: setting] else { continue }
+            guard let value = setting(layer) else { continue }
             origins[name] = layer.fields.place(of: name)
             return value
         }
         return nil
+    }
+
+    /// Leaves the action as it is where no layer has the setting.
+    mutating func apply(_ setting: GuardSetting, to action: inout ActionSettings, depth: Int = .max) {
+        take(setting.name, { $0.guards[setting.name] }, depth: depth)?(&action)
     }
 
     /// Nil without arguments.

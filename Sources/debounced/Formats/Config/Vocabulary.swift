@@ -7,14 +7,13 @@ package enum Vocabulary {
     ]
     static let wake: [String] = ["after", "grace", "run"] + commandOptions
     static let axes: [String] = ["x", "y"]
-    static let defaults: [String] = [
-        "chatter", "min_press", "settle", "cooldown", "quiet", "limit", "while_busy", "timeout",
-    ]
+    static let defaults: [String] =
+        ["chatter", "min_press"] + GuardSetting.all.filter(\.fitsDefaults).map(\.name) + ["timeout"]
     static let input: [String] = ["key", "region", "device"]
     package static let region: [String] = ["x", "y", "width", "height"]
 
     /// The guards that an action sets, or takes from its button.
-    static let guards: [String] = ["settle", "cooldown", "quiet", "limit", "once", "while_busy", "ack"]
+    static let guards: [String] = GuardSetting.all.map(\.name)
     static let commandOptions: [String] = ["timeout", "env", "directory", "user"]
     /// What a button with `actions` cannot set for them.
     static let actionOnly: [String] = ["gesture", "taps", "within", "after", "repeat", "set_scene", "run"]

@@ -1,7 +1,7 @@
 import GuardModel
 import Support
 
-/// Events as rows for people, one at a time. It takes JSON, which is all that `watch` has.
+/// Events as rows for people, one at a time.
 package struct EventTable: Sendable {
     package enum TimeBase {
         case wall, recording
@@ -27,42 +27,58 @@ package struct EventTable: Sendable {
     }
 
     /// Nil for `state` events, which would only repeat what the other rows say.
-    package func row(_ event: JSON) -> String? {
-        guard let kind = event["event"]?.string, kind != "state" else { return nil }
-        let colour: Colour = kind == "accepted" ? .green : kind == "rejected" ? .red : .dim
+    package func row(_ dated: DatedEvent) -> String? {
+        let event = dated.event
+        guard event.kind != .state else { return nil }
+        let colour: Colour = event.kind == .accepted ? .green : event.kind == .rejected ? .red : .dim
+        var (action, gap): (String?, Interval?) = (nil, nil)
+        if case .verdict(let verdict) = event.body { (action, gap) = (verdict.action, verdict.gap) }
+        if case .finished(let work) = event.body { action = work.action }
         return row(
-            seq: event["seq"]?.text ?? "", time: time(of: event),
-            name: event["button"]?.string.map { EventTable.label(button: $0, action: event["action"]?.string) } ?? "",
-            gap: event["gap_ms"]?.interval?.text ?? "", verdict: colour.paint(kind.leftAligned(to: 8), if: usesColour),
-            detail: EventTable.detail(of: event))
+            seq: String(event.seq), time: time(of: dated),
+            name: event.button.map { EventTable.label(button: $0, action: action) } ?? "", gap: gap?.text ?? "",
+            verdict: colour.paint(event.kind.rawValue.leftAligned(to: 8), if: usesColour),
+            detail: EventTable.detail(of: event.body))
     }
 
-    package static func detail(of event: JSON) -> String {
-        let parts: [String?] = [
-            event["reason"]?.string,
-            event["blocker"]?.string.map { "blocked by \($0)" },
-            event["remaining_ms"]?.interval.map { "\($0.text) left" },
-            event["count"]?.count.flatMap { $0 > 1 ? "stands for \($0)" : nil },
-            event["repeat"].map { _ in "repeat" },
-            event["interrupted"].map { _ in "interrupted" },
-            event["outcome"]?.string.map { "#\(event["of"]?.text ?? "") \($0)" },
-            event["exit"].flatMap { $0.count == 0 ? nil : "exit \($0.text)" },
-            event["duration_ms"]?.interval.map { "took \($0.text)" },
-            event["button"] == nil ? (event["device"] ?? event["scene"])?.string : nil,
-            event["present"]?.bool.map { $0 ? "plugged in" : "unplugged" },
-            event["ok"]?.bool.map { $0 ? "ok" : "failed" },
-        ]
-        let text = parts.compactMap { $0 }.joined(separator: ", ")
-        let position = [event["x"], event["y"]].compactMap { $0?.double.map { decimal($0 * 100, places: 0) + "%" } }
-        guard let input = event["key"]?.string ?? (position.isEmpty ? nil : "at " + position.joined(separator: " "))
-        else { return text }
-        return "\(text) (\(input))".trimmed
+    package static func detail(of block: Block) -> String {
+        listed([
+            block.reason.rawValue, block.blocker.map { "blocked by \($0)" }, block.remaining.map { "\($0.text) left" },
+        ])
     }
 
-    private func time(of event: JSON) -> String {
-        let moment = Moment.zero + (event["t_ms"]?.interval ?? .zero)
-        guard clock == .recording else { return Clock.timeOfDay(moment + Clock.wallOffset) }
-        return "\(moment.microseconds / 1_000_000).\(padded(moment.microseconds / 1000 % 1000, to: 3))s"
+    package static func detail(of verdict: Verdict) -> String {
+        let text = listed([
+            verdict.block.map { detail(of: $0) } ?? (verdict.count > 1 ? "stands for \(verdict.count)" : nil),
+            verdict.isRepeat ? "repeat" : nil, verdict.isInterrupted ? "interrupted" : nil,
+        ])
+        let position = (verdict.point?.publishedFractions).map { x, y in
+            "at \(decimal(x * 100, places: 0))% \(decimal(y * 100, places: 0))%"
+        }
+        return (verdict.key?.name ?? position).map { "\(text) (\($0))".trimmed } ?? text
+    }
+
+    private static func detail(of body: Event.Body) -> String {
+        switch body {
+        case .verdict(let verdict): detail(of: verdict)
+        case .finished(let work):
+            listed([
+                "#\(work.of) \(work.outcome.rawValue)", work.exit.flatMap { $0 == 0 ? nil : "exit \($0)" },
+                "took \(work.duration.text)",
+            ])
+        case .state(_, let reason): reason?.rawValue ?? ""
+        case .device(let name, let isPresent): "\(name), \(isPresent ? "plugged in" : "unplugged")"
+        case .wake(let name), .scene(let name): name
+        case .reload(let succeeded): succeeded ? "ok" : "failed"
+        }
+    }
+
+    private static func listed(_ parts: [String?]) -> String { parts.compactMap { $0 }.joined(separator: ", ") }
+
+    private func time(of dated: DatedEvent) -> String {
+        guard clock == .recording else { return dated.wallTime.map(Clock.timeOfDay) ?? "" }
+        let microseconds = dated.event.time.microseconds
+        return "\(microseconds / 1_000_000).\(padded(microseconds / 1000 % 1000, to: 3))s"
     }
 
     private func row(seq: String, time: String, name: String, gap: String, verdict: String, detail: String) -> String {

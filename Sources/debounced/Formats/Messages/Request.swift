@@ -1,7 +1,7 @@
 import GuardModel
 import Support
 
-package enum Request: Equatable {
+package enum Request: Equatable, JSONWritable {
     case subscribe(Subscription)
     case status(button: String?)
     case done(of: UInt64, succeeded: Bool, instance: String?)
@@ -16,6 +16,14 @@ package enum Request: Equatable {
 
     private enum Operation: String, CaseIterable {
         case subscribe, status, done, enable, disable, reset, lock, unlock, trigger, scene, sleep, wake, reload
+    }
+
+    /// Whether it lasts for as long as its connection does.
+    package var keepsConnection: Bool {
+        switch self {
+        case .subscribe, .lock(_, for: nil): true
+        default: false
+        }
     }
 
     /// The id is there for a bad request too, wherever the line was an object.
@@ -55,6 +63,51 @@ package enum Request: Equatable {
         case .scene: self = .scene(try fields.required("scene", "text", \.string))
         case .sleep, .wake: self = .setAsleep(op == .sleep, device: try fields.text("device"))
         case .reload: self = .reload
+        }
+    }
+
+    package func writeFields(to object: inout JSONWriter) {
+        func begin(_ op: Operation, _ scope: Scope? = nil) {
+            object.add("op", op.rawValue)
+            switch scope {
+            case .button(let name): object.add("button", name)
+            case .group(let name): object.add("group", name)
+            case .all: object.add("all", true)
+            case nil: break
+            }
+        }
+        switch self {
+        case .subscribe(let wanted):
+            begin(.subscribe)
+            object.add("buttons", value: wanted.buttons?.sorted())
+            // Another version of the daemon may know other kinds.
+            if wanted.kinds != Event.Kind.allCases { object.add("events", value: wanted.kinds.map(\.rawValue)) }
+            object.add("ack", wanted.acknowledges)
+            object.add("since", value: wanted.since)
+            object.add("instance", wanted.instance)
+        case .status(let button): begin(.status, button.map(Scope.button))
+        case .done(let seq, let succeeded, let instance):
+            begin(.done)
+            object.add("of", value: seq)
+            object.add("ok", succeeded)
+            object.add("instance", instance)
+        case .setEnabled(let isEnabled, let scope): begin(isEnabled ? .enable : .disable, scope)
+        case .reset(let scope): begin(.reset, scope)
+        case .lock(let scope, let duration):
+            begin(.lock, scope)
+            object.add("for_ms", duration)
+        case .unlock(let scope): begin(.unlock, scope)
+        case .trigger(let button, let action, let force):
+            begin(.trigger, .button(button))
+            object.add("action", action)
+            object.add("force", force)
+        case .scene(let name):
+            begin(.scene)
+            object.add("scene", name)
+        case .setAsleep(let isAsleep, let device):
+            begin(isAsleep ? .sleep : .wake)
+            object.add("device", device)
+        case .reload: begin(.reload)
         }
     }
 }

@@ -1,8 +1,8 @@
 import GuardModel
 import Support
 
-package struct RequestError: Error, Equatable {
-    package enum Code: String {
+package struct RequestError: Error, Equatable, JSONWritable {
+    package enum Code: String, JSONReadable, Sendable {
         case badRequest = "bad-request"
         case unknownOp = "unknown-op"
         case notFound = "not-found"
@@ -32,5 +32,15 @@ package struct RequestError: Error, Equatable {
         }
     }
 
-    package var json: JSON { JSON(["ok": false, "error": code.rawValue, "message": message]) }
+    /// Nil for a reply that is no refusal. An unknown code is read as `badRequest`.
+    package init?(reply: JSON) {
+        guard reply.optional("ok") != true else { return nil }
+        self.init(reply.optional("error") ?? .badRequest, reply.optional("message") ?? "the daemon refused")
+    }
+
+    package func writeFields(to object: inout JSONWriter) {
+        object.add("ok", false)
+        object.add("error", code.rawValue)
+        object.add("message", message)
+    }
 }

@@ -16,3 +16,7 @@ package struct Subscription: Equatable {
         return buttons.contains(button)
     }
 }
+
+extension Subscription {
+    package init(to buttons: Set<String>?) { self.init(buttons: buttons) }
+}

@@ -8,8 +8,7 @@ final class LineReader {
     /// Of the line last returned.
     private(set) var number: Int = 0
     private var file: Descriptor?
-    private var buffer: [UInt8] = []
-    private var start: Int = 0
+    private var lines: LineSplitter = LineSplitter(limit: LineReader.lineLimit, endsAtReturn: true)
     private var returned: ArraySlice<UInt8>?
 
     init(path: String) throws(Failure) {
@@ -18,23 +17,21 @@ final class LineReader {
     }
 
     /// For text that is in memory already.
-    init(path: String, bytes: [UInt8]) { (self.path, buffer) = (path, bytes) }
+    init(path: String, bytes: [UInt8]) {
+        self.path = path
+        lines.append(bytes)
+        lines.end()
+    }
 
     func next() throws(Failure) -> ArraySlice<UInt8>? {
         if let line = returned.take() { return line }
-        var searched = 0
         while true {
-            let end = buffer[(start + searched)...].firstIndex { $0 == 0x0a || $0 == 0x0d }
-            searched = (end ?? buffer.count) - start
-            guard searched <= LineReader.lineLimit else {
-                throw Failure("\(path):\(number + 1): the line is longer than the limit of 64 KiB")
-            }
-            // A carriage return may be the first half of a line end.
-            if let end, buffer[end] == 0x0a || end + 1 < buffer.count || file == nil { return try take(upTo: end) }
-            guard let file else { return start < buffer.count ? try take(upTo: buffer.count) : nil }
-            buffer.removeFirst(start)
-            start = 0
-            if case .ended(let error) = file.read(into: &buffer, atMost: 65536) {
+            switch lines.next() {
+            case .line(let line): return try count(line)
+            case .ended: return nil
+            case .tooLong: throw Failure("\(path):\(number + 1): the line is longer than the limit of 64 KiB")
+            case .notYet:
+                guard let file, case .ended(let error) = lines.read(from: file, atMost: 65536) else { continue }
                 if let error { throw Failure(cannot: "read \(path)", code: error) }
                 self.file = nil
             }
@@ -53,9 +50,7 @@ final class LineReader {
 
     func failure(_ cause: String) -> Failure { Failure("\(path):\(max(number, 1)): \(cause)") }
 
-    private func take(upTo end: Int) throws(Failure) -> ArraySlice<UInt8> {
-        let line = buffer[start..<end]
-        start = min(end + (buffer[end...].starts(with: [0x0d, 0x0a]) ? 2 : 1), buffer.count)
+    private func count(_ line: ArraySlice<UInt8>) throws(Failure) -> ArraySlice<UInt8> {
         number += 1
         guard number == 1 else { return line }
         if line.starts(with: [0xff, 0xfe]) || line.starts(with: [0xfe, 0xff]) {

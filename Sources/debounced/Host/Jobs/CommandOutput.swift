@@ -10,7 +10,7 @@ final class CommandOutput {
     private let label: String
     private let watcher: Watcher
     private var reader: Descriptor?
-    private var partialLine: [UInt8] = []
+    private var lines: LineSplitter = LineSplitter()
     private var total: Int = 0
     private var lingering: Alarm?
 
@@ -32,7 +32,7 @@ final class CommandOutput {
     /// Logs what is left, so that it comes before the exit status.
     func commandExited() {
         for _ in 0..<8 where read() {}
-        logPartialLine()
+        log(line: lines.takeRest())
         guard reader != nil else { return }
         lingering = Alarm(after: .milliseconds(500), on: watcher.queue) { [unowned self] in abandon() }
     }
@@ -61,23 +61,21 @@ final class CommandOutput {
 
     private func log(_ chunk: [UInt8]) {
         guard total <= CommandOutput.logLimit else { return }
-        for byte in chunk.prefix(CommandOutput.logLimit - total) {
-            if byte == UInt8(ascii: "\n") { logPartialLine() } else { partialLine.append(byte == 0x09 ? 0x20 : byte) }
-        }
+        lines.append(chunk.prefix(CommandOutput.logLimit - total))
+        while case .line(let line) = lines.next() { log(line: line) }
         total += chunk.count
         guard total > CommandOutput.logLimit else { return }
-        logPartialLine()
+        log(line: lines.takeRest())
         Log.warning("\(label): output past the limit of 64 KiB is not logged")
     }
 
-    private func logPartialLine() {
-        if partialLine.last == UInt8(ascii: "\r") { partialLine.removeLast() }
-        if !partialLine.isEmpty { Log.info("\(label): \(String(decoding: partialLine, as: UTF8.self))") }
-        partialLine = []
+    private func log(line: ArraySlice<UInt8>) {
+        let text = line.dropLast(line.last == UInt8(ascii: "\r") ? 1 : 0).map { $0.isSpace ? 0x20 : $0 }
+        if !text.isEmpty { Log.info("\(label): \(String(decoding: text, as: UTF8.self))") }
     }
 
     private func close() {
-        logPartialLine()
+        log(line: lines.takeRest())
         lingering = nil
         reader.take().map(watcher.remove)
     }

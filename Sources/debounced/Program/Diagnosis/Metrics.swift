@@ -1,3 +1,4 @@
+import Formats
 import GuardModel
 import Support
 
@@ -10,37 +11,35 @@ enum Metrics {
         init(_ labels: KeyValuePairs<String, String>, _ value: String) { (self.labels, self.value) = (labels, value) }
     }
 
-    static func lines(of status: JSON) -> [String] {
-        let buttons = (status["buttons"]?.array ?? []).map { (name: $0["button"]?.string ?? "", json: $0) }
-        func each(_ value: (JSON) -> String?) -> [Sample] {
-            buttons.compactMap { button in value(button.json).map { Sample(["button": button.name], $0) } }
+    static func lines(of status: StatusReply) -> [String] {
+        func each(_ value: (ButtonReport) -> UInt64) -> [Sample] {
+            status.buttons.map { Sample(["button": $0.name], String(value($0))) }
         }
-        let rejected: [Sample] = buttons.flatMap { button in
-            let counts = button.json["counts"]?["rejected"]
+        let rejected: [Sample] = status.buttons.flatMap { button in
             // A series must exist before its first rise, or rate() misses that.
-            let reasons = Set((counts?.fields ?? []).map(\.name)).union([Reason.chatter.rawValue]).sorted()
-            return reasons.map { Sample(["button": button.name, "reason": $0], counts?[$0]?.text ?? "0") }
-        }
-        let usesLeft: [Sample] = buttons.flatMap { button in
-            (button.json["actions"]?.array ?? []).compactMap { action in
-                action["uses_left"].map {
-                    Sample(["button": button.name, "action": action["action"]?.string ?? ""], $0.text)
-                }
+            let counts = button.rejected.merging([.chatter: 0], uniquingKeysWith: +)
+            return counts.sorted { $0.key.rawValue < $1.key.rawValue }.map {
+                Sample(["button": button.name, "reason": $0.key.rawValue], String($0.value))
             }
         }
-        var present = Dictionary((status["entries"]?.array ?? []).map { ($0.string ?? "", 0) }, uniquingKeysWith: +)
-        for device in status["devices"]?.array ?? [] { present[device["device"]?.string ?? "", default: 0] += 1 }
+        let usesLeft: [Sample] = status.buttons.flatMap { button in
+            button.actions.compactMap { action in
+                action.usesLeft.map { Sample(["button": button.name, "action": action.name], String($0)) }
+            }
+        }
+        var present = Dictionary((status.entries ?? []).map { ($0, 0) }, uniquingKeysWith: +)
+        for device in status.devices { present[device.entry, default: 0] += 1 }
         let devices: [Sample] = present.sorted { $0.key < $1.key }.map { Sample(["device": $0.key], String($0.value)) }
-        let info = Sample(["version": status["version"]?.string ?? "", "scene": status["scene"]?.string ?? ""], "1")
+        let info = Sample(["version": status.version, "scene": status.scene], "1")
         return [
             family("info", "The daemon's version and scene.", [info]),
             family("devices", "Devices being read, by entry.", devices),
-            family("accepted_total", "Accepted gestures.", each { $0["counts"]?["accepted"]?.text }),
+            family("accepted_total", "Accepted gestures.", each { $0.accepted }),
             family("rejected_total", "Rejections. Rising chatter is a wearing switch.", rejected),
             family(
-                "button_ready", "Whether the button would take a press.", each { $0["ready"]?.bool == true ? "1" : "0" }
+                "button_ready", "Whether the button would take a press.", each { $0.isReady ? 1 : 0 }
             ),
-            family("button_down", "Whether the button is held down.", each { $0["down"]?.bool == true ? "1" : "0" }),
+            family("button_down", "Whether the button is held down.", each { $0.isDown ? 1 : 0 }),
             family("uses_left", "Acceptances left under once or limit.", usesLeft),
         ].flatMap { $0 }
     }

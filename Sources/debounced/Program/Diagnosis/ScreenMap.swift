@@ -1,3 +1,4 @@
+import Formats
 import GuardInput
 import GuardModel
 import Support
@@ -84,17 +85,18 @@ struct ScreenMap {
     }
 
     /// Takes any event, and keeps the taps.
-    mutating func add(_ event: JSON) {
-        if let name = event["scene"]?.string { scene = name }
-        guard let x = event["x"]?.double, let y = event["y"]?.double, let button = event["button"]?.string,
-            event["repeat"] == nil, !releases.contains([button, event["action"]?.string]),
-            button != ScreenMap.catchAll || event["reason"] == nil,
-            let index = panels.firstIndex(where: { $0.device == event["device"]?.string && $0.scene ?? scene == scene })
+    mutating func add(_ event: Event) {
+        if case .scene(let name) = event.body { scene = name }
+        guard let verdict = event.verdict, let (x, y) = verdict.point?.publishedFractions, !verdict.isRepeat,
+            !releases.contains([verdict.button, verdict.action]),
+            verdict.button != ScreenMap.catchAll || verdict.block == nil,
+            let index = panels.firstIndex(where: { $0.device == verdict.device && $0.scene ?? scene == scene })
         else { return }
-        let mark: Mark = button == ScreenMap.catchAll ? .unmapped : event["reason"] == nil ? .accepted : .rejected
+        let mark: Mark = verdict.button == ScreenMap.catchAll ? .unmapped : verdict.block == nil ? .accepted : .rejected
         counts[mark, default: 0] += 1
         guard counts.values.reduce(0, +) <= ScreenMap.tapLimit else { return }
-        let note = mark == .unmapped ? "no button" : "\(button): \(event["reason"]?.string ?? "accepted")"
+        let note =
+            mark == .unmapped ? "no button" : "\(verdict.button): \(verdict.block?.reason.rawValue ?? "accepted")"
         panels[index].taps.append(Tap(x: x, y: y, mark: mark, note: note))
     }
 

@@ -29,21 +29,21 @@ extension Subcommand {
         replayer.remarkOnIgnoredDevices()
         let screens = replayer.engine.devices.filter(\.takesContacts).map { ($0.entry, Optional($0.description)) }
         var map = ScreenMap(configuration, screens: screens)
-        try replayer.run { map.add($0.details) }
+        try replayer.run { map.add($0) }
         return map
     }
 
     /// With the latest taps of the buttons that have `reveal`, if a daemon answers.
     private static func liveMap(_ configuration: Configuration, _ arguments: Arguments) throws(Failure) -> ScreenMap {
-        var status = JSON.null
-        do { status = try Connection(path: arguments.socketPath).ask(JSON(["op": "status"])) } catch {
+        var status: StatusReply?
+        do { status = try Connection(path: arguments.socketPath).status() } catch {
             if arguments.has("socket") { throw error }
         }
-        let events = status["recent"]?.array ?? []
-        let tapped = Set(events.filter { $0["x"] != nil }.compactMap { $0["device"]?.string }).sorted()
+        let events = status?.recent.map(\.event) ?? []
+        let tapped = Set(events.compactMap(\.verdict).filter { $0.point != nil }.compactMap(\.device)).sorted()
         let screens = tapped.map { name in configuration.devices?.first { $0.name == name } ?? DeviceEntry(name: name) }
         var map = ScreenMap(configuration, screens: screens.map { ($0, nil) })
-        if !events.contains(where: { $0["scene"] != nil }) { map.scene = status["scene"]?.string ?? map.scene }
+        if !events.contains(where: { $0.kind == .scene }) { map.scene = status?.scene ?? map.scene }
         for event in events { map.add(event) }
         return map
     }

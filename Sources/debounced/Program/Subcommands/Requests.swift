@@ -1,4 +1,5 @@
 import Formats
+import GuardModel
 import Support
 
 /// The subcommands that are one request each.
@@ -6,15 +7,18 @@ extension Subcommand {
     private static let group: Option = Option(name: "group", value: "GROUP", help: "Every button of a group")
     private static let everything: Option = Option(name: "all", help: "Every button")
 
-    static let enable: Subcommand = scoped("enable", "Enable a button or group", example: "debounced enable pay")
+    static let enable: Subcommand = scoped("enable", "Enable a button or group", example: "debounced enable pay") {
+        .setEnabled(true, $0)
+    }
     static let disable: Subcommand = scoped(
         "disable", "Disable a button or group, until it is enabled again", example: "debounced disable --group checkout"
-    )
+    ) { .setEnabled(false, $0) }
     static let reset: Subcommand = scoped(
         "reset", "Cancel a button's work, and clear its once, limit and timers", example: "debounced reset --group quiz"
-    )
+    ) { .reset($0) }
     static let unlock: Subcommand = scoped(
-        "unlock", "Lift the locks from buttons", options: [everything], example: "debounced unlock --all")
+        "unlock", "Lift the locks from buttons", options: [everything], example: "debounced unlock --all"
+    ) { .unlock($0) }
 
     static let lock: Subcommand = Subcommand(
         name: "lock", summary: "Lock buttons for a time, or until this command is ended", operands: "[BUTTON]",
@@ -27,7 +31,7 @@ extension Subcommand {
     ) { arguments, output throws(Failure) in
         let duration = try arguments.duration("for")
         guard duration != .zero else { throw arguments.wrongCall("--for must be more than 0") }
-        let request = try JSON(["op": "lock", "for_ms": duration]) + scope(arguments, allowsAll: true)
+        let request = Request.lock(try scope(arguments, allowsAll: true), for: duration)
         let connection = try send(request, arguments, output).connection
         guard duration == nil else { return }
         try output.flush()
@@ -40,19 +44,16 @@ extension Subcommand {
         operandCount: 1...2, options: [Option(name: "force", help: "Skip every guard but disabled"), .json, .socket],
         example: "debounced trigger power dim"
     ) { arguments, output throws(Failure) in
-        let request = JSON([
-            "op": "trigger", "button": arguments.operands.first, "action": arguments.operands.dropFirst().first,
-            "force": arguments.has("force"),
-        ])
-        let reply = try send(request, arguments, output).reply
-        let verdict = reply["verdict"]?.string ?? ""
-        let detail = EventTable.detail(of: .object(reply.fields?.filter { $0.name != "ok" } ?? []))
+        let request = Request.trigger(
+            button: arguments.operands.first ?? "", action: arguments.operands.dropFirst().first,
+            force: arguments.has("force"))
+        let reply = try send(request, arguments, output).reply.read(as: TriggerReply.self)
         if !arguments.has("json") {
-            try output.line(
-                (verdict + (reply["seq"].map { " (seq \($0.text))" } ?? "") + (detail.isEmpty ? "" : ": " + detail))
-                    .printable)
+            let head = reply.outcome.rawValue + (reply.seq.map { " (seq \($0))" } ?? "")
+            let detail = reply.verdict.map { EventTable.detail(of: $0) } ?? ""
+            try output.line((detail.isEmpty ? head : "\(head): \(detail)").printable)
         }
-        if verdict == "rejected" { throw Failure("") }
+        if reply.outcome == .rejected { throw Failure("") }
     }
 
     static let done: Subcommand = Subcommand(
@@ -63,49 +64,55 @@ extension Subcommand {
         guard let seq = arguments.operands.first.flatMap({ UInt64($0) }) else {
             throw arguments.wrongCall("SEQ is the number of an accepted event")
         }
-        try send(JSON(["op": "done", "of": seq, "ok": !arguments.has("failed")]), arguments, output)
+        try send(.done(of: seq, succeeded: !arguments.has("failed"), instance: nil), arguments, output)
     }
 
     static let scene: Subcommand = Subcommand(
         name: "scene", summary: "Change the scene", operands: "SCENE", operandCount: 1...1, options: [.json, .socket],
         example: "debounced scene checkout"
     ) { arguments, output throws(Failure) in
-        try send(JSON(["op": "scene", "scene": arguments.operands.first]), arguments, output)
+        try send(.scene(arguments.operands.first ?? ""), arguments, output)
     }
 
-    static let sleep: Subcommand = screen("sleep", "Say that a screen is dark, so that its next press only wakes it")
-    static let wake: Subcommand = screen("wake", "Say that a screen is lit")
+    static let sleep: Subcommand = screen(
+        "sleep", isAsleep: true, "Say that a screen is dark, so that its next press only wakes it")
+    static let wake: Subcommand = screen("wake", isAsleep: false, "Say that a screen is lit")
 
     static let reload: Subcommand = Subcommand(
         name: "reload", summary: "Load the configuration again, and wait for the result", options: [.json, .socket],
         example: "sudo debounced reload"
     ) { arguments, output throws(Failure) in
-        try send(JSON(["op": "reload"]), arguments, output)
+        try send(.reload, arguments, output)
     }
 
-    private static func screen(_ op: String, _ summary: String) -> Subcommand {
+    private static func screen(_ op: String, isAsleep: Bool, _ summary: String) -> Subcommand {
         Subcommand(
             name: op, summary: summary, operands: "[DEVICE]", operandCount: 0...1, options: [.json, .socket],
             example: "debounced \(op) screen"
         ) { arguments, output throws(Failure) in
-            try send(JSON(["op": op, "device": arguments.operands.first]), arguments, output)
+            try send(.setAsleep(isAsleep, device: arguments.operands.first), arguments, output)
         }
     }
 
-    private static func scoped(_ op: String, _ summary: String, options: [Option] = [], example: String) -> Subcommand {
+    private static func scoped(
+        _ op: String, _ summary: String, options: [Option] = [], example: String,
+        request: @escaping @Sendable (Scope) -> Request
+    ) -> Subcommand {
         Subcommand(
             name: op, summary: summary, operands: "[BUTTON]", operandCount: 0...1,
             options: [group] + options + [.json, .socket], example: example
         ) { arguments, output throws(Failure) in
-            try send(JSON(["op": op]) + scope(arguments, allowsAll: !options.isEmpty), arguments, output)
+            try send(request(scope(arguments, allowsAll: !options.isEmpty)), arguments, output)
         }
     }
 
-    private static func scope(_ arguments: Arguments, allowsAll: Bool) throws(Failure) -> JSON {
-        let scope = JSON([
-            "button": arguments.operands.first, "group": arguments["group"], "all": arguments.has("all") ? true : nil,
-        ])
-        guard scope.fields?.count == 1 else {
+    private static func scope(_ arguments: Arguments, allowsAll: Bool) throws(Failure) -> Scope {
+        let given: [Scope?] = [
+            arguments.operands.first.map(Scope.button), arguments["group"].map(Scope.group),
+            arguments.has("all") ? .all : nil,
+        ]
+        let scopes = given.compactMap { $0 }
+        guard let scope = scopes.first, scopes.count == 1 else {
             throw arguments.wrongCall(
                 "give one of \(alternatives(["BUTTON", "--group"] + (allowsAll ? ["--all"] : [])))")
         }
@@ -113,12 +120,12 @@ extension Subcommand {
     }
 
     @discardableResult
-    private static func send(_ request: JSON, _ arguments: Arguments, _ output: Output) throws(Failure)
-        -> (reply: JSON, connection: Connection)
+    private static func send(_ request: Request, _ arguments: Arguments, _ output: Output) throws(Failure)
+        -> (reply: Connection.Line, connection: Connection)
     {
         let connection = try Connection(path: arguments.socketPath)
         let reply = try connection.ask(request)
-        if arguments.has("json") { try output.bytes(reply.line) }
+        if arguments.has("json") { try output.bytes(reply.bytes) }
         return (reply, connection)
     }
 }

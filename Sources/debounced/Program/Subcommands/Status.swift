@@ -14,36 +14,34 @@ extension Subcommand {
         if arguments.has("json") && arguments.has("prometheus") {
             throw arguments.wrongCall("give --json or --prometheus, not both")
         }
-        let status = try Connection(path: arguments.socketPath).ask(JSON(["op": "status"]))
-        if arguments.has("json") { return try output.bytes(status.line) }
+        let reply = try Connection(path: arguments.socketPath).ask(.status(button: nil))
+        if arguments.has("json") { return try output.bytes(reply.bytes) }
+        let status = try reply.read(as: StatusReply.self)
         if arguments.has("prometheus") { return try output.lines(Metrics.lines(of: status)) }
-        let devices = (status["devices"]?.array ?? []).map { device in
-            ["device", "kind", "access", "path", "name"].map { device[$0]?.string ?? "" }
-        }
-        let buttons = (status["buttons"]?.array ?? []).map(statusRow)
+        let devices = status.devices.map { [$0.entry, $0.kind, $0.access, $0.path ?? "", $0.name] }
+        let buttons = status.buttons.map(statusRow)
         try output.lines(
             devices.isEmpty
                 ? ["No device is being read."] : table([["DEVICE", "KIND", "ACCESS", "PATH", "NAME"]] + devices))
         try output.line()
-        if let scene = status["scene"]?.string, scene != Configuration().initialScene {
-            try output.lines(["The scene is \(scene.printable).", ""])
+        if status.scene != Configuration().initialScene {
+            try output.lines(["The scene is \(status.scene.printable).", ""])
         }
         try output.lines(
             buttons.isEmpty
                 ? ["There are no buttons."] : table([["BUTTON", "STATE", "ACCEPTED", "REJECTED"]] + buttons))
     }
 
-    private static func statusRow(of button: JSON) -> [String] {
-        let usesLeft = button["actions"]?.array?.compactMap { $0["uses_left"]?.count }.min()
-        let state = [
-            button["ready"]?.bool == true ? "ready" : EventTable.detail(of: button),
-            button["down"]?.bool == true ? "down" : nil,
-            usesLeft.map { "\(counted(Int(clamping: $0), "use")) left" },
+    private static func statusRow(of button: ButtonReport) -> [String] {
+        let state: [String?] = [
+            button.isReady ? "ready" : button.block.map { EventTable.detail(of: $0) } ?? "blocked",
+            button.isDown ? "down" : nil,
+            button.actions.compactMap(\.usesLeft).min().map { "\(counted($0, "use")) left" },
         ]
-        let rejected = (button["counts"]?["rejected"]?.fields ?? []).map { "\($0.value.text) \($0.name)" }
+        let rejected = button.rejected.sorted { $0.key.rawValue < $1.key.rawValue }.map { "\($1) \($0.rawValue)" }
         return [
-            button["button"]?.string ?? "", state.compactMap { $0 }.joined(separator: ", "),
-            button["counts"]?["accepted"]?.text ?? "", rejected.isEmpty ? "0" : rejected.joined(separator: ", "),
+            button.name, state.compactMap { $0 }.joined(separator: ", "), String(button.accepted),
+            rejected.isEmpty ? "0" : rejected.joined(separator: ", "),
         ]
     }
 }

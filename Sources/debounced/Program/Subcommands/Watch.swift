@@ -8,20 +8,21 @@ extension Subcommand {
     ) { arguments, output throws(Failure) in
         let connection = try Connection(path: arguments.socketPath)
         let isJSON = arguments.has("json")
-        let buttons = isJSON ? [] : try connection.ask(JSON(["op": "status"]))["buttons"]?.array ?? []
+        let buttons = isJSON ? [] : try connection.status().buttons
         let names = buttons.flatMap { button in
-            (button["actions"]?.array ?? []).map {
-                EventTable.label(button: button["button"]?.string ?? "", action: $0["action"]?.string)
-            }
+            button.actions.map { EventTable.label(button: button.name, action: $0.name) }
         }
         let table = EventTable(names: names, clock: .wall, usesColour: output.usesColour)
-        _ = try connection.ask(
-            JSON(["op": "subscribe", "buttons": arguments.operands.isEmpty ? nil : arguments.operands]))
+        _ = try connection.ask(.subscribe(Subscription(to: arguments.operands.isEmpty ? nil : Set(arguments.operands))))
         if !isJSON { try output.line(table.header) }
         while true {
             try output.flush()
-            let event = try connection.next()
-            if isJSON { try output.bytes(event.line) } else if let row = table.row(event) { try output.line(row) }
+            let line = try connection.next()
+            if isJSON {
+                try output.bytes(line.bytes)
+            } else if let event = try? line.read(as: DatedEvent.self), let row = table.row(event) {
+                try output.line(row)
+            }
         }
     }
 }

@@ -43,44 +43,10 @@ package enum JSON: Equatable, Sendable {
 
     package subscript(name: String) -> JSON? { fields?.first { $0.name == name }?.value }
 
-    /// The fields of both objects.
-    package static func + (first: JSON, second: JSON) -> JSON { .object((first.fields ?? []) + (second.fields ?? [])) }
-
     /// With its newline.
-    package var line: [UInt8] {
-        var bytes: [UInt8] = []
-        bytes.reserveCapacity(256)
-        write(to: &bytes)
-        bytes.append(UInt8(ascii: "\n"))
-        return bytes
-    }
+    package var line: [UInt8] { JSONWriter.line(of: self) }
 
     package var text: String { String(decoding: line.dropLast(), as: UTF8.self) }
-
-    private func write(to bytes: inout [UInt8]) {
-        switch self {
-        case .null: bytes += "null".utf8
-        case .bool(let value): bytes += (value ? "true" : "false").utf8
-        case .number(let text): bytes += text.utf8
-        case .string(let text): bytes.append(json: text)
-        case .array(let items):
-            bytes.append(UInt8(ascii: "["))
-            for (index, item) in items.enumerated() {
-                if index > 0 { bytes.append(UInt8(ascii: ",")) }
-                item.write(to: &bytes)
-            }
-            bytes.append(UInt8(ascii: "]"))
-        case .object(let fields):
-            bytes.append(UInt8(ascii: "{"))
-            for (index, field) in fields.enumerated() {
-                if index > 0 { bytes.append(UInt8(ascii: ",")) }
-                bytes.append(json: field.name)
-                bytes.append(UInt8(ascii: ":"))
-                field.value.write(to: &bytes)
-            }
-            bytes.append(UInt8(ascii: "}"))
-        }
-    }
 }
 
 package protocol JSONValue {

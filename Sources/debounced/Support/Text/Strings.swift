@@ -1,3 +1,9 @@
+import CEvdev
+import Glibc
+
+/// The output is UTF-8, whatever the user's locale. Where this one is missing, each character takes one column.
+nonisolated(unsafe) private let utf8Locale: locale_t? = newlocale(1 << LC_CTYPE, "C.UTF-8", nil)
+
 extension String {
     /// With control characters spelled out, so that a name cannot forge a log line or drive a terminal.
     package var printable: String {
@@ -13,13 +19,11 @@ extension String {
 
     /// The columns that it takes on a terminal.
     package var width: Int {
-        reduce(0) { total, character in
-            guard let first = character.unicodeScalars.first, !first.isASCII else { return total + 1 }
-            let wide: [ClosedRange<UInt32>] = [
-                0x1100...0x115f, 0x2e80...0xa4cf, 0xac00...0xd7a3, 0xf900...0xfaff, 0xff00...0xff60, 0x1f300...0x1faff,
-                0x20000...0x3fffd,
-            ]
-            return total + (wide.contains { $0.contains(first.value) } ? 2 : 1)
+        guard !utf8.allSatisfy({ $0 < 0x80 }) else { return count }
+        let earlier = uselocale(utf8Locale)
+        defer { uselocale(earlier) }
+        return reduce(0) { total, character in
+            total + max(character.unicodeScalars.first.map { Int(wcwidth(wchar_t($0.value))) } ?? 1, 1)
         }
     }
 

@@ -1,8 +1,28 @@
+import Dispatch
 import Formats
 import GuardModel
 import Support
 
-extension Service {
+/// Keeps the configuration that is in force, and replaces it. Call it on the service queue.
+final class Reloader: @unchecked Sendable {
+    private(set) var loaded: LoadedConfiguration
+    private var hasSignalWaiting: Bool = false
+    /// The setup queue has these two to itself.
+    private var source: ConfigSource
+    private let devices: DeviceManager?
+    private let queue: DispatchQueue
+    private let setupQueue: DispatchQueue
+    private let loop: InputLoop
+    private let recentEvents: RecentEvents
+
+    init(
+        _ loaded: LoadedConfiguration, from source: ConfigSource, queue: DispatchQueue, setupQueue: DispatchQueue,
+        loop: InputLoop, devices: DeviceManager?, recentEvents: RecentEvents
+    ) {
+        (self.loaded, self.source, self.queue, self.setupQueue) = (loaded, source, queue, setupQueue)
+        (self.loop, self.devices, self.recentEvents) = (loop, devices, recentEvents)
+    }
+
     static func report(_ loaded: LoadedConfiguration) {
         for warning in Warnings.about(loaded) { Log.warning(warning.description) }
         Log.info("loaded \(counted(loaded.configuration.buttons.count, "button")) from \(loaded.source)")
@@ -13,29 +33,29 @@ extension Service {
         setupQueue.async { [self] in
             let result = Result { () throws(Failure) in try source.loadAndStay() }
             if case .success(let new) = result {
-                Service.report(new)
+                Reloader.report(new)
                 loop.send { $0.reconfigure(new.configuration) }
                 devices?.apply(new.configuration)
             }
             loop.send { loop in
                 loop.engine.endMoment()
                 loop.engine.publish(.reload(succeeded: (try? result.get()) != nil))
-                loop.afterEffects { done(self.finishReload(result)) }
+                loop.afterEffects { done(self.finish(result)) }
             }
         }
     }
 
     /// However many signals come during a reload, one more reload answers them all.
     func reloadOnSignal() {
-        guard !hasHangUpWaiting else { return }
-        hasHangUpWaiting = true
+        guard !hasSignalWaiting else { return }
+        hasSignalWaiting = true
         setupQueue.async { [self] in
-            queue.sync { hasHangUpWaiting = false }
+            queue.sync { hasSignalWaiting = false }
             reload { _ in }
         }
     }
 
-    private func finishReload(_ result: Result<LoadedConfiguration, Failure>) -> Failure? {
+    private func finish(_ result: Result<LoadedConfiguration, Failure>) -> Failure? {
         switch result {
         case .success(let new):
             loaded = new

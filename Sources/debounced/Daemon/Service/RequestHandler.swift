@@ -1,12 +1,30 @@
+import Dispatch
 import Formats
 import GuardCore
 import GuardModel
 import Host
 import Support
 
-extension Service {
-    private static let protocolVersion: Int = 1
+/// Answers requests, on the service queue.
+final class RequestHandler: @unchecked Sendable {
     private static let recentEventCount: Int = 50
+
+    private let instance: String
+    private let queue: DispatchQueue
+    private let loop: InputLoop
+    private let server: Server
+    private let runner: CommandRunner
+    private let stateFile: StateFile
+    private let reloader: Reloader
+    private let recentEvents: RecentEvents
+
+    init(
+        instance: String, queue: DispatchQueue, loop: InputLoop, server: Server, runner: CommandRunner,
+        stateFile: StateFile, reloader: Reloader, recentEvents: RecentEvents
+    ) {
+        (self.instance, self.queue, self.loop, self.server) = (instance, queue, loop, server)
+        (self.runner, self.stateFile, self.reloader, self.recentEvents) = (runner, stateFile, reloader, recentEvents)
+    }
 
     func handle(_ request: Request, from client: Client, answer: @escaping Server.Answer) {
         let id = client.id
@@ -22,7 +40,7 @@ extension Service {
             }
             ask(answer, { $0.requests.acknowledge(seq, succeeded: succeeded) }) { wasAwaited in
                 let error = RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement")
-                answer(wasAwaited ? .success(.object([])) : .failure(error))
+                answer(wasAwaited ? .success(nil) : .failure(error))
             }
         case .setEnabled(let isEnabled, let scope):
             change(answer) { try $0.requests.setEnabled(isEnabled, scope) }
@@ -38,9 +56,7 @@ extension Service {
             let isPrivileged = client.isPrivileged
             ask(answer, { try $0.requests.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) {
                 event in
-                let verdict =
-                    JSON(["verdict": event?.kind.rawValue ?? "waiting", "seq": event?.seq]) + (event?.details ?? .null)
-                self.stateFile.whenWritten(on: self.queue) { answer(.success(verdict)) }
+                self.stateFile.whenWritten(on: self.queue) { answer(.success(TriggerReply(event))) }
             }
         case .scene(let name):
             change(answer) { try $0.requests.requestScene(name) }
@@ -50,7 +66,7 @@ extension Service {
             guard client.isPrivileged else {
                 return answer(.failure(RequestError(.denied, "only root and the daemon's user may reload")))
             }
-            reload { answer($0.map { .failure(RequestError(.badConfig, $0.message)) } ?? .success(.object([]))) }
+            reloader.reload { answer($0.map { .failure(RequestError(.badConfig, $0.message)) } ?? .success(nil)) }
         }
     }
 
@@ -65,15 +81,13 @@ extension Service {
         } then: { [self] snapshot in
             let since = subscription.instance == instance ? subscription.since : nil
             let past = since.map(recentEvents.since)
-            let reply = JSON([
-                "protocol": Service.protocolVersion, "instance": instance, "seq": snapshot.seq, "missed": past?.missed,
-                "scene": snapshot.scene,
-                "buttons": snapshot.buttons.map(\.stateJSON),
-            ])
+            let reply = SubscribeReply(
+                instance: instance, seq: snapshot.seq, missed: past?.missed, scene: snapshot.scene,
+                buttons: snapshot.buttons)
             answer(.success(reply))
             client.subscription = subscription
             for entry in past?.entries ?? [] where subscription.wants(entry.event) {
-                client.queue((entry.json + JSON(["resent": true])).line)
+                client.queue(entry.resentLine)
             }
             server.flush()
         }
@@ -81,9 +95,9 @@ extension Service {
 
     /// With a name, it is about that button alone, and says where its guards were set.
     private func status(of name: String?, answer: @escaping Server.Answer) {
-        let configuration = loaded.configuration
+        let configuration = reloader.loaded.configuration
         let chosen = name.flatMap { name in configuration.buttons.first { $0.name == name } }
-        let origins = name.flatMap { loaded.buttonOrigins[$0] }
+        let origins = name.flatMap { reloader.loaded.buttonOrigins[$0] }
         if let name, chosen == nil {
             let hint = Spelling.hint(for: name, among: configuration.buttons.map(\.name))
             return answer(.failure(RequestError(.notFound, "there is no button \(name.quoted)\(hint)")))
@@ -91,26 +105,29 @@ extension Service {
         ask(answer) { engine in
             engine.endMoment()
             let canBePressed = chosen?.inputs.contains { input in engine.devices.contains { $0.canGive(input) } }
-            let head = JSON(["seq": engine.seq, "scene": engine.scene, "devices": engine.devices])
-            return (head: head, buttons: engine.status(), canBePressed: canBePressed ?? false)
+            return (
+                seq: engine.seq, scene: engine.scene, devices: engine.devices.map(\.report), buttons: engine.status(),
+                canBePressed: canBePressed ?? false
+            )
         } then: { [self] snapshot in
             let recent =
-                name.map { recentEvents.verdicts[$0] ?? [] } ?? recentEvents.entries.suffix(Service.recentEventCount)
+                name.map { recentEvents.verdicts[$0] ?? [] }
+                ?? recentEvents.entries.suffix(RequestHandler.recentEventCount)
             let explanation = chosen.flatMap { button in
-                origins.map { Explanation.json(of: button, origins: $0, canBePressed: snapshot.canBePressed) }
+                origins.map { Explanation.report(on: button, origins: $0, canBePressed: snapshot.canBePressed) }
             }
-            let rest = JSON([
-                "entries": configuration.devices?.filter { $0.access != .ignore }.map(\.name),
-                "buttons": snapshot.buttons.filter { name ?? $0.name == $0.name }, "recent": recent.map(\.json),
-                "origins": explanation,
-            ])
-            answer(.success(JSON(["version": version, "instance": instance]) + snapshot.head + rest))
+            let reply = StatusReply(
+                instance: instance, seq: snapshot.seq, scene: snapshot.scene, devices: snapshot.devices,
+                entries: configuration.devices?.filter { $0.access != .ignore }.map(\.name),
+                buttons: snapshot.buttons.filter { name ?? $0.name == $0.name }.map(ButtonReport.init), recent: recent,
+                origins: explanation)
+            answer(.success(reply))
         }
     }
 
     /// Answers once the change, and what it saved, are in place.
     private func change(_ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void) {
-        ask(answer, change) { self.stateFile.whenWritten(on: self.queue) { answer(.success(.object([]))) } }
+        ask(answer, change) { self.stateFile.whenWritten(on: self.queue) { answer(.success(nil)) } }
     }
 
     private func changeLocks(
@@ -122,7 +139,7 @@ extension Service {
             return engine.requests.hasLockLastingAsLong(as: id)
         } then: { holdsLock in
             client.holdsLock = holdsLock
-            answer(.success(.object([])))
+            answer(.success(nil))
         }
     }
 
@@ -143,11 +160,10 @@ extension Service {
     }
 }
 
-extension Device: JSONValue {
-    package var json: JSON {
-        JSON([
-            "device": entry.name, "name": description.name, "path": description.paths.first,
-            "kind": description.kindName, "access": entry.access.rawValue,
-        ])
+extension Device {
+    fileprivate var report: DeviceReport {
+        DeviceReport(
+            entry: entry.name, name: description.name, path: description.paths.first, kind: description.kindName,
+            access: entry.access.rawValue)
     }
 }

@@ -1,0 +1,148 @@
+import GuardModel
+import Support
+
+package struct StatusReply: Message, Equatable {
+    package let version: String
+    package let instance: String
+    package let seq: UInt64
+    package let scene: String
+    package let devices: [DeviceReport]
+    /// The entries that may take a device. Nil without a `devices` section.
+    package let entries: [String]?
+    package let buttons: [ButtonReport]
+    package let recent: [DatedEvent]
+    /// Only where the request named a button.
+    package let origins: OriginsReport?
+
+    package init(
+        instance: String, seq: UInt64, scene: String, devices: [DeviceReport], entries: [String]?,
+        buttons: [ButtonReport], recent: [DatedEvent], origins: OriginsReport?
+    ) {
+        (version, self.instance, self.seq, self.scene) = (Support.version, instance, seq, scene)
+        (self.devices, self.entries, self.buttons) = (devices, entries, buttons)
+        (self.recent, self.origins) = (recent, origins)
+    }
+
+    package init(json: JSON) throws(Unreadable) {
+        version = try json.required("version")
+        instance = try json.required("instance")
+        seq = try json.required("seq")
+        scene = try json.required("scene")
+        devices = json.list("devices")
+        entries = json["entries"].map { _ in json.list("entries") }
+        buttons = json.list("buttons")
+        recent = json.list("recent")
+        origins = json.optional("origins")
+    }
+
+    package func writeFields(to object: inout JSONWriter) {
+        object.add("version", version)
+        object.add("instance", instance)
+        object.add("seq", value: seq)
+        object.add("scene", scene)
+        object.add("devices", objects: devices)
+        object.add("entries", value: entries)
+        object.add("buttons", objects: buttons)
+        object.add("recent", objects: recent)
+        if let origins { object.add(object: "origins") { origins.writeFields(to: &$0) } }
+    }
+}
+
+package struct DeviceReport: Message, Equatable {
+    package let entry: String
+    package let name: String
+    package let path: String?
+    package let kind: String
+    package let access: String
+
+    package init(entry: String, name: String, path: String?, kind: String, access: String) {
+        (self.entry, self.name, self.path, self.kind, self.access) = (entry, name, path, kind, access)
+    }
+
+    package init(json: JSON) throws(Unreadable) {
+        try self.init(
+            entry: json.required("device"), name: json.required("name"), path: json.optional("path"),
+            kind: json.required("kind"), access: json.required("access"))
+    }
+
+    package func writeFields(to object: inout JSONWriter) {
+        object.add("device", entry)
+        object.add("name", name)
+        object.add("path", path)
+        object.add("kind", kind)
+        object.add("access", access)
+    }
+}
+
+package struct ButtonReport: Message, Equatable {
+    package let name: String
+    package let isReady: Bool
+    /// Nil also where the reason is unknown.
+    package let block: Block?
+    package let isDown: Bool
+    package let group: String?
+    package let enabledByRequest: Bool?
+    package let accepted: UInt64
+    package let rejected: [Reason: UInt64]
+    package let actions: [ActionStatus]
+
+    package init(_ status: ButtonStatus) {
+        (name, isReady, block, isDown) = (status.name, status.block == nil, status.block, status.isDown)
+        (group, enabledByRequest, actions) = (status.group, status.enabledByRequest, status.actions)
+        (accepted, rejected) = (status.counts.accepted, status.counts.rejected)
+    }
+
+    package init(json: JSON) throws(Unreadable) {
+        name = try json.required("button")
+        isReady = try json.required("ready")
+        block = try? Block(json: json)
+        isDown = try json.required("down")
+        group = json.optional("group")
+        enabledByRequest = json.optional("enabled_by_request")
+        accepted = json["counts"]?.optional("accepted") ?? 0
+        rejected = json["counts"]?["rejected"]?.byReason() ?? [:]
+        actions = json.list("actions")
+    }
+
+    package func writeFields(to object: inout JSONWriter) {
+        object.add("button", name)
+        object.add("ready", isReady)
+        block?.writeFields(to: &object)
+        object.add("down", isDown)
+        object.add("group", group)
+        object.add("enabled_by_request", enabledByRequest)
+        object.add(object: "counts") { counts in
+            counts.add("accepted", value: accepted)
+            counts.add("rejected", value: JSON(Dictionary(uniqueKeysWithValues: rejected.map { ($0.rawValue, $1) })))
+        }
+        object.add("actions", objects: actions)
+    }
+}
+
+extension ActionStatus: JSONReadable, JSONWritable {
+    package init(json: JSON) throws(Unreadable) {
+        self.init(
+            name: try json.required("action"), block: try? Block(json: json), usesLeft: json.optional("uses_left"),
+            work: json.list("work"))
+    }
+
+    package func writeFields(to object: inout JSONWriter) {
+        object.add("action", name)
+        block?.writeFields(to: &object)
+        object.add("uses_left", value: usesLeft)
+        object.add("work", value: work)
+    }
+}
+
+extension Block {
+    init(json: JSON) throws(Unreadable) {
+        self.init(
+            try json.required("reason"), remaining: json.optional("remaining_ms"), blocker: json.optional("blocker"))
+    }
+
+    fileprivate func writeFields(to object: inout JSONWriter) {
+        object.add("reason", reason.rawValue)
+        object.add("remaining_ms", remaining)
+        object.add("blocker", blocker)
+    }
+}
