@@ -5,12 +5,11 @@ from contextlib import closing
 import pytest
 
 from support.client import Client
-from support.recovery import keyed
 
 
 @pytest.fixture
 def crowd(daemon):
-    clients = [daemon.start(keyed(pay={}))] + [daemon.connect() for _ in range(255)]
+    clients = [daemon.start("buttons: {pay: {key: KEY_A}}")] + [daemon.connect() for _ in range(255)]
     clients[-1].ok("subscribe")
     return clients
 

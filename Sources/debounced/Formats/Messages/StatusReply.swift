@@ -36,8 +36,8 @@ package struct StatusReply: Message, Equatable {
     }
 
     package func writeFields(to object: inout JSONWriter) {
-        object.add("version", version)
         object.add("instance", instance)
+        object.add("version", version)
         object.add("seq", value: seq)
         object.add("scene", scene)
         object.add("devices", objects: devices)
