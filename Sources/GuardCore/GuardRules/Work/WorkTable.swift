@@ -61,7 +61,8 @@ final class WorkTable {
 
     var isConsistent: Bool {
         commandCount == errands.count + works.values.count { $0.job != nil }
-            && works.allSatisfy { id, work in !work.isOver && work.owner.map { lines[$0].contains(id) } ?? true }
+            && works.values.allSatisfy { !$0.isOver }
+            && lines.indices.allSatisfy { action in lines[action].allSatisfy { works[$0]?.owner?.value == action } }
             && lines.elements.joined().count == works.values.count { $0.owner != nil }
             && bySeq.values.allSatisfy { works[$0] != nil } && strays.elements.allSatisfy { works[$0.work] != nil }
     }

@@ -18,7 +18,6 @@ final class InputLoop: @unchecked Sendable {
     private(set) var devices: [LiveDevice] = []
     /// Stands in for the devices under `run --input`.
     var playback: Playback?
-    var subscribers: Set<ClientID> = []
     var printsEvents: Bool = false
     var onDeviceGone: (LiveDevice) -> Void = { _ in }
     var onPlaybackEnded: (Failure?) -> Void = { _ in }
@@ -70,9 +69,13 @@ final class InputLoop: @unchecked Sendable {
 
     /// Runs `work` on the service queue, after every effect so far.
     func afterEffects(_ work: @escaping @Sendable () -> Void) {
+        passOnEverything()
+        outbox.post(work)
+    }
+
+    func passOnEverything() {
         engine.endMoment()
         passOnEffects(evenUnawaited: true)
-        outbox.post(work)
     }
 
     func reconfigure(_ configuration: Configuration) {
@@ -199,7 +202,7 @@ final class InputLoop: @unchecked Sendable {
     /// Events that nobody is waiting for go in batches, which spares a press the waking of a second thread.
     private func passOnEffects(evenUnawaited: Bool = false) {
         guard engine.effectCount > 0 else { return }
-        let mayWait = !evenUnawaited && !printsEvents && subscribers.isEmpty && !engine.hasEffectsBeyondEvents
+        let mayWait = !evenUnawaited && !printsEvents && !outbox.hasSubscribers && !engine.hasEffectsBeyondEvents
         if mayWait && engine.effectCount < InputLoop.eventBatch { return }
         let isCongested = outbox.isCongested
         engine.requests.setCongested(isCongested)

@@ -75,8 +75,8 @@ final class RequestHandler: @unchecked Sendable {
         client.isKnownToLoop = true
         ask(answer) { engine in
             try engine.requests.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
-            self.loop.subscribers.insert(id)
-            engine.endMoment()
+            self.loop.passOnEverything()
+            self.loop.outbox.add(subscriber: id, to: subscription, backlog: client.backlog)
             return (seq: engine.seq, scene: engine.scene, buttons: engine.status())
         } then: { [self] snapshot in
             let since = subscription.instance == instance ? subscription.since : nil
@@ -87,7 +87,7 @@ final class RequestHandler: @unchecked Sendable {
             answer(.success(reply))
             client.subscription = subscription
             for entry in past?.entries ?? [] where subscription.wants(entry.event) {
-                client.queue(entry.resentLine)
+                client.backlog.add(entry.resentLine)
             }
             server.flush()
         }

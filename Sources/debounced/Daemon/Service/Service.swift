@@ -109,7 +109,7 @@ package final class Service: @unchecked Sendable {
     }
 
     private func connectParts() {
-        loop.outbox.deliver = { self.carryOut($0, wallOffset: $1) }
+        loop.outbox.deliver = { self.carryOut($0, alreadySent: $1, wallOffset: $2) }
         loop.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
         loop.onPlaybackEnded = { failure in self.loop.afterEffects { self.playbackEnded(failure) } }
         loop.printsEvents = table != nil
@@ -117,7 +117,7 @@ package final class Service: @unchecked Sendable {
         server.onLeave = { [loop] client in
             guard client.isKnownToLoop else { return }
             loop.send { loop in
-                loop.subscribers.remove(client.id)
+                loop.outbox.remove(subscriber: client.id)
                 loop.engine.requests.clientLeft(client.id)
             }
         }
@@ -139,17 +139,17 @@ package final class Service: @unchecked Sendable {
         }
     }
 
-    private func carryOut(_ effects: [Effect], wallOffset: Interval) {
+    private func carryOut(_ effects: [Effect], alreadySent: Int, wallOffset: Interval) {
         // What only remembers comes after what someone is waiting for.
         defer {
             for case .publish(let event) in effects {
                 recentEvents.add(DatedEvent(event, wallOffset: wallOffset))
             }
         }
-        for effect in effects {
+        for (index, effect) in effects.enumerated() {
             switch effect {
             case .publish(let event):
-                server.publish(event, wallOffset: wallOffset)
+                if index >= alreadySent { server.publish(event, wallOffset: wallOffset) }
                 if let table, let row = table.format.row(DatedEvent(event, wallOffset: wallOffset)) {
                     table.output.write(row)
                 }

@@ -50,12 +50,12 @@ final class Server: @unchecked Sendable {
         for client in clients.values where client.subscription?.wants(event) == true {
             let bytes = line ?? DatedEvent(event, wallOffset: wallOffset).line
             line = bytes
-            client.queue(bytes)
+            client.backlog.add(bytes)
         }
     }
 
     func flush() {
-        for client in clients.values where client.hasBacklog { flush(client) }
+        for client in clients.values where !client.backlog.isEmpty { flush(client) }
     }
 
     private func acceptClients() {
@@ -89,7 +89,7 @@ final class Server: @unchecked Sendable {
         }
         do {
             try watcher.add(descriptor, events: Server.clientEvents) { [unowned self] events in
-                if events & (EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0 { client.hasHungUp = true }
+                if events & (EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0 { client.backlog.hangUp() }
                 flush(client)
                 serve(client)
             }
@@ -105,7 +105,7 @@ final class Server: @unchecked Sendable {
     private func extendVisit(of client: Client) {
         visitors[client.id] = Alarm(after: .seconds(1), on: watcher.queue) { [unowned self] in
             guard !seat(client) else { return }
-            if client.isAwaitingReply || client.hasBacklog {
+            if client.isAwaitingReply || !client.backlog.isEmpty {
                 extendVisit(of: client)
             } else {
                 turnAway(client, id: nil)
@@ -139,8 +139,8 @@ final class Server: @unchecked Sendable {
             return
         case .ended:
             // A client that has only closed its own side still gets its events and keeps its locks.
-            let hasReasonToStay = client.subscription != nil || client.holdsLock || client.hasBacklog
-            if client.hasHungUp || !hasReasonToStay { close(client) }
+            let hasReasonToStay = client.subscription != nil || client.holdsLock || !client.backlog.isEmpty
+            if client.backlog.hasHungUp || !hasReasonToStay { close(client) }
         case .tooLong:
             reply(.failure(RequestError(.tooLarge, "the line is longer than the limit of 64 KiB")), id: nil, to: client)
             close(client)
@@ -161,7 +161,7 @@ final class Server: @unchecked Sendable {
     }
 
     private func reply(_ reply: Reply, id: JSON?, to client: Client) {
-        client.queue(reply.line(id: id), isReply: true)
+        client.backlog.add(reply.line(id: id), isReply: true)
         if visitors[client.id] != nil { extendVisit(of: client) }
         flush(client)
         serveLater(client)
@@ -176,21 +176,22 @@ final class Server: @unchecked Sendable {
 
     private func flush(_ client: Client) {
         guard !client.isClosed else { return }
-        client.writeBacklog()
-        if client.isOverLimit {
+        client.backlog.write()
+        if client.backlog.isOverLimit {
             Log.warning("dropped a client that had stopped reading: its backlog passed the limit of 1 MiB")
             close(client)
             // By then its backlog has been freed.
             watcher.queue.async { Memory.giveBack() }
-        } else if client.hasBacklog != client.isWatchedForRoom {
-            client.isWatchedForRoom = client.hasBacklog
-            watcher.change(client.descriptor, events: Server.clientEvents | (client.hasBacklog ? EPOLLOUT.rawValue : 0))
+        } else if client.backlog.isEmpty == client.isWatchedForRoom {
+            client.isWatchedForRoom.toggle()
+            watcher.change(client.descriptor, events: Server.clientEvents | (client.isWatchedForRoom ? EPOLLOUT.rawValue : 0))
         }
     }
 
     private func close(_ client: Client) {
         guard !client.isClosed else { return }
-        (client.isClosed, client.hasHungUp) = (true, true)
+        client.isClosed = true
+        client.backlog.hangUp()
         watcher.remove(client.descriptor)
         (clients[client.id], visitors[client.id]) = (nil, nil)
         onLeave(client)

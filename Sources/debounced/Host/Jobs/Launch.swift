@@ -5,6 +5,8 @@ import Support
 
 /// A command, resolved into what `posix_spawn` needs.
 package struct Launch {
+    private static let isProtected: Bool = (try? Files.read("/proc/self/oom_score_adj", limit: 8))?.first == UInt8(ascii: "-")
+
     private var arguments: [String]
     private var program: String
     private var environment: [String: String]
@@ -84,6 +86,13 @@ package struct Launch {
         guard code == 0 else {
             throw Failure(cannot: "run \(program)\(directory.map { " in \($0)" } ?? "")", code: code)
         }
+        Launch.endProtection(of: pid)
         return pid
+    }
+
+    /// The unit shields the daemon from the out-of-memory killer. A command must not inherit that.
+    private static func endProtection(of pid: pid_t) {
+        guard isProtected else { return }
+        _ = try? Descriptor(opening: "/proc/\(pid)/oom_score_adj", flags: O_WRONLY).write([UInt8(ascii: "0")])
     }
 }
