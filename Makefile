@@ -9,8 +9,7 @@ WITH_BINARY := DEBOUNCED_BINARY='$(BINARY)'
 # A module may import only what Package.swift gives it.
 CHECK_IMPORTS := --explicit-target-dependency-import-check error
 # Packed relocations, and only the used part of the C++ library, save 2 MB of resident memory.
-LINK_SMALL := --static-swift-stdlib -Xswiftc -use-ld=lld \
-  $(addprefix -Xlinker ,-zpack-relative-relocs --as-needed -l:libstdc++.a)
+LINK_SMALL := --static-swift-stdlib -Xlinker -zpack-relative-relocs -Xswiftc -L.build/static-c++
 
 .PHONY: build run test test-swift test-scenarios test-binary test-guest lint fuzz sanitize soak bench deb install uninstall
 .NOTPARALLEL:
@@ -19,10 +18,12 @@ build: $(BINARY)
 
 # A file target, so that `sudo make install` needs no Swift once it is up to date.
 # Folders are listed too: removing a source file changes only its folder.
+# Link-time optimisation inlines across the modules, which shortens the way of a press.
 $(BINARY): Package.swift $(shell find Sources)
 	@command -v swift >/dev/null || { echo "swift is not on PATH; run 'make build' as a user who has it" >&2; exit 1; }
 	@scripts/install-packages build
-	swift build -c release $(LINK_SMALL) --product debounced $(CHECK_IMPORTS) $(SWIFT_FLAGS)
+	@mkdir -p .build/static-c++ && ln -sf "$$(g++ -print-file-name=libstdc++.a)" .build/static-c++/
+	swift build -c release $(LINK_SMALL) --experimental-lto-mode full --product debounced $(CHECK_IMPORTS) $(SWIFT_FLAGS)
 	@touch $@
 
 run: $(BINARY)

@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -40,6 +41,18 @@ static inline bool linux_may_lock_any_memory(void) {
 }
 
 static inline void linux_lock_used_memory(void) { mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT); }
+
+static inline void linux_do_nothing(int number) { (void)number; }
+
+// The signal then only makes the calling thread begin its system call again.
+static inline void linux_let_signal_restart_calls(int number) {
+    struct sigaction action = {.sa_handler = linux_do_nothing, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+}
 
 static inline int linux_peer_uid(int fd, uid_t *uid) {
     struct {

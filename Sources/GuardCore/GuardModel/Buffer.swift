@@ -6,7 +6,8 @@ public struct Buffer<Element>: ~Copyable {
     private var capacity: Int
     public private(set) var count: Int = 0
 
-    public init(capacity: Int = 16) {
+    /// A small one keeps what a press touches on few pages.
+    public init(capacity: Int = 4) {
         self.capacity = max(capacity, 1)
         storage = .allocate(capacity: self.capacity)
     }

@@ -14,6 +14,20 @@ public enum Key: Hashable, Comparable, Sendable {
     /// One step of a wheel or rotary encoder, which is down and up at one instant.
     case step(UInt16, Direction)
 
+    /// The synthesised one is too long to be inlined.
+    @inline(__always)
+    public static func == (left: Key, right: Key) -> Bool { left.bits == right.bits }
+
+    @inline(__always)
+    private var bits: UInt32 {
+        switch self {
+        case .key(let code): UInt32(code)
+        case .toggle(let code): UInt32(code) | 1 << 16
+        case .axis(let code, let direction): UInt32(code) | (direction == .plus ? 2 : 3) << 16
+        case .step(let code, let direction): UInt32(code) | (direction == .plus ? 4 : 5) << 16
+        }
+    }
+
     public var isStep: Bool { if case .step = self { true } else { false } }
     public var isToggle: Bool { if case .toggle = self { true } else { false } }
 

@@ -3,7 +3,7 @@ import GuardModel
 /// The events that a clone sends, and the keys and axes that its readers have seen.
 final class CloneStream {
     /// Whole frames, each with its `SYN_REPORT`, and then the frame that is still open.
-    private var events: Buffer<StampedEvent> = Buffer(capacity: 128)
+    private var events: Buffer<StampedEvent> = Buffer(capacity: 32)
     private var finishedCount: Int = 0
     private var down: Buffer<UInt16> = Buffer()
     private var axes: Buffer<Int32?> = Buffer(repeatElement(nil, count: Int(AxisCode.last) + 1))

@@ -30,7 +30,7 @@ enum Step {
 /// event is always followed by the events that it causes.
 final class Agenda {
     /// The next is last, apart from the newly added.
-    private var steps: Buffer<Step> = Buffer(capacity: 32)
+    private var steps: Buffer<Step> = Buffer(capacity: 6)
     private var firstNew: Int = 0
     private var submissions: Int = 0
 

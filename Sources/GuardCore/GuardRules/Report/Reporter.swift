@@ -6,7 +6,7 @@ public final class Reporter {
     private let isLive: Bool
     private let buttons: Buttons
     private let timers: Timers
-    private var effects: Buffer<Effect> = Buffer(capacity: 64)
+    private var effects: Buffer<Effect> = Buffer()
     private var eventsAmongEffects: Int = 0
     /// By button.
     private var counts: Buffer<Counts> = Buffer()

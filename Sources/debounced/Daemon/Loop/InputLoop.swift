@@ -25,6 +25,7 @@ final class InputLoop: @unchecked Sendable {
     let outbox: Outbox
     let lights: Lights = Lights()
     private let epoll: Epoll
+    private let lookout: Lookout
     private let timer: Descriptor
     private let doorbell: Descriptor
     private let tasks: Locked<[Task]> = Locked([])
@@ -39,6 +40,7 @@ final class InputLoop: @unchecked Sendable {
         self.engine = engine
         self.outbox = outbox
         epoll = try Epoll()
+        lookout = try Lookout()
         timer = try Descriptor(to: "create a timer") {
             timerfd_create(CLOCK_MONOTONIC, Int32(TFD_CLOEXEC | TFD_NONBLOCK))
         }
@@ -49,6 +51,7 @@ final class InputLoop: @unchecked Sendable {
     func start() {
         // A blocking wait on a queue of its own halves the delay of a Dispatch source.
         DispatchQueue(label: "input").async {
+            self.lookout.start()
             while true { self.turn() }
         }
     }
@@ -105,7 +108,7 @@ final class InputLoop: @unchecked Sendable {
             return onDeviceGone(device)
         }
         devices.append(device)
-        lights.devicesChanged()
+        devicesChanged()
         device.attached = engine.attach(device.description, entry: device.effectiveEntry, state: device.evdev.state())
         muteNeedlessEvents(of: device)
     }
@@ -115,10 +118,16 @@ final class InputLoop: @unchecked Sendable {
         engine.detach(attached)
         device.forward()
         device.drive([:])
-        lights.devicesChanged()
         device.attached = nil
         device.descriptors.forEach(epoll.remove)
         devices.removeAll { $0 === device }
+        devicesChanged()
+    }
+
+    private func devicesChanged() {
+        lights.devicesChanged()
+        // The frames of several devices must be merged by their stamps, which takes `epoll`.
+        lookout.watch(devices.count == 1 ? [timer, doorbell] + devices[0].descriptors.dropFirst() : [])
     }
 
     private func muteNeedlessEvents(of device: LiveDevice) {
@@ -126,14 +135,14 @@ final class InputLoop: @unchecked Sendable {
     }
 
     private func turn() {
-        noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
-        let earlierOffset = suspend.wallOffset
-        if suspend.hasHappened() {
-            outbox.post(engine.takeEffects(), wallOffset: earlierOffset)
-            engine.machineWasSuspended()
+        if lookout.isWatching, let device = devices.first, !device.isReadable, !device.hasGone {
+            sleepInRead(on: device)
+        } else {
+            noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
+            noteSuspend()
+            // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
+            if let first = oldestFrame() { takeFrame(of: first.device) }
         }
-        // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
-        if let first = oldestFrame() { takeFrame(of: first.device) }
         let now = Clock.now
         // Whatever was stamped before that reading must be seen, if another frame or a deadline could overtake it.
         if devices.count > 1 || engine.nextDeadline.map({ $0 <= now }) == true { noteReady(waiting: 0) }
@@ -151,6 +160,24 @@ final class InputLoop: @unchecked Sendable {
         passOnEffects()
         if !hasShutDown { lights.follow(engine, on: devices) }
         setTimer()
+    }
+
+    private func sleepInRead(on device: LiveDevice) {
+        guard lookout.maySleep(on: device.evdev.descriptor) else {
+            noteReady(waiting: 0)
+            return noteSuspend()
+        }
+        device.awaitFrame()
+        noteSuspend()
+        takeFrame(of: device)
+        lookout.stopSleeping()
+    }
+
+    private func noteSuspend() {
+        let earlierOffset = suspend.wallOffset
+        guard suspend.hasHappened() else { return }
+        outbox.post(engine.takeEffects(), wallOffset: earlierOffset)
+        engine.machineWasSuspended()
     }
 
     private func noteReady(waiting milliseconds: Int32) {

@@ -184,7 +184,8 @@ final class Server: @unchecked Sendable {
             watcher.queue.async { Memory.giveBack() }
         } else if client.backlog.isEmpty == client.isWatchedForRoom {
             client.isWatchedForRoom.toggle()
-            watcher.change(client.descriptor, events: Server.clientEvents | (client.isWatchedForRoom ? EPOLLOUT.rawValue : 0))
+            watcher.change(
+                client.descriptor, events: Server.clientEvents | (client.isWatchedForRoom ? EPOLLOUT.rawValue : 0))
         }
     }
 

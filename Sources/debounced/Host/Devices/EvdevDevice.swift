@@ -14,7 +14,7 @@ package final class EvdevDevice: @unchecked Sendable {
     package let path: String
     package let descriptor: Descriptor
     private let handle: OpaquePointer
-    private var buffer: [input_event] = Array(repeating: input_event(), count: 256)
+    private let buffer: UnsafeMutableBufferPointer<input_event>
     /// The part of `buffer` that no frame has taken yet.
     private var unread: Range<Int> = 0..<0
 
@@ -25,11 +25,15 @@ package final class EvdevDevice: @unchecked Sendable {
         let result = libevdev_new_from_fd(descriptor.raw, &handle)
         guard result == 0, let handle else { throw Failure(cannot: "read \(path)", code: -result) }
         self.handle = handle
+        buffer = .allocate(capacity: 128)
         let clockResult = libevdev_set_clock_id(handle, CLOCK_MONOTONIC)
         guard clockResult == 0 else { throw Failure(cannot: "set the clock of \(path)", code: -clockResult) }
     }
 
-    deinit { libevdev_free(handle) }
+    deinit {
+        libevdev_free(handle)
+        buffer.deallocate()
+    }
 
     private static func open(_ path: String) throws(Failure) -> Descriptor {
         // Only LEDs need it to be writable.
@@ -95,13 +99,14 @@ package final class EvdevDevice: @unchecked Sendable {
         while true {
             if unread.isEmpty {
                 let size = MemoryLayout<input_event>.stride
-                let bytes = buffer.withUnsafeMutableBytes { Glibc.read(descriptor.raw, $0.baseAddress, $0.count) }
+                let bytes = Glibc.read(descriptor.raw, buffer.baseAddress, buffer.count * size)
                 guard bytes >= size else {
                     return bytes < 0 && (errno == EAGAIN || errno == EINTR) ? .nothingMore : .gone
                 }
                 unread = 0..<bytes / size
             }
-            var raw = buffer[unread.removeFirst()]
+            var raw = buffer[unread.lowerBound]
+            unread = unread.dropFirst()
             guard raw.type == EV_SYN, raw.code == SYN_REPORT || raw.code == SYN_DROPPED else {
                 frame.events.append(InputEvent(raw.type, raw.code, raw.value))
                 continue
@@ -139,6 +144,8 @@ package final class EvdevDevice: @unchecked Sendable {
 
     /// Asks the kernel afresh, and throws away what was waiting.
     func catchUp() {
+        // libevdev reads until nothing is left.
+        descriptor.setBlocking(false)
         unread = 0..<0
         var raw = input_event()
         libevdev_next_event(handle, LIBEVDEV_READ_FLAG_FORCE_SYNC.rawValue, &raw)

@@ -31,6 +31,7 @@ package final class LiveDevice: @unchecked Sendable {
         if entry.access == .filter && clone == nil { effective.access = .observe }
         effectiveEntry = effective
         awaitsUinput = effective != entry && !UinputClone.isPossible
+        frame.events.reserveCapacity(32)
     }
 
     package var descriptors: [Descriptor] { [evdev.descriptor, clone?.descriptor].compactMap { $0 } }
@@ -41,6 +42,12 @@ package final class LiveDevice: @unchecked Sendable {
         // Only the grabbing descriptor reaches the real LEDs now.
         let feedback = clone.readFeedback().filter { $0.type != EventType.led || drivenLEDs[$0.code] == nil }
         if !feedback.isEmpty { evdev.inject(feedback) }
+    }
+
+    /// Sleeps until it has a frame, if its descriptor blocks.
+    package func awaitFrame() {
+        isReadable = true
+        _ = nextFrameTime()
     }
 
     /// Reads one frame ahead, unless it has one. Nil if none is waiting.
@@ -54,6 +61,7 @@ package final class LiveDevice: @unchecked Sendable {
 
     /// Hands over that frame, and forwards what comes of it.
     package func giveFrame(to engine: Engine) {
+        guard hasFrame else { return }
         if let attached { engine.receive(frame, from: attached) { forward() } }
         if !drivenLEDs.isEmpty { restoreLEDs() }
         frame.events.removeAll(keepingCapacity: true)

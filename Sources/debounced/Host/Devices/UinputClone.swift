@@ -14,7 +14,7 @@ package final class UinputClone {
 
     package let descriptor: Descriptor
     private let handle: OpaquePointer
-    private var buffer: Buffer<input_event> = Buffer(capacity: 128)
+    private var buffer: Buffer<input_event> = Buffer(capacity: 32)
 
     /// `state` gives the axes their first values.
     init(of source: DeviceDescription, state: [InputEvent]) throws(Failure) {

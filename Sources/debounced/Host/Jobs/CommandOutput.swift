@@ -19,7 +19,7 @@ final class CommandOutput {
         var ends: [Int32] = [-1, -1]
         try attempt(to: "create a pipe") { pipe2(&ends, O_CLOEXEC) }
         let (reader, writer) = (Descriptor(owning: ends[0]), Descriptor(owning: ends[1]))
-        _ = fcntl(reader.raw, F_SETFL, O_NONBLOCK)
+        reader.setBlocking(false)
         let output = CommandOutput(label: label, watcher: watcher, reader: reader)
         try watcher.add(reader) { _ in output.read() }
         return (output, writer)
@@ -41,7 +41,7 @@ final class CommandOutput {
     /// keeping it would cost a descriptor for ever, so a detached `cat` takes it over.
     private func abandon() {
         guard let reader else { return }
-        _ = fcntl(reader.raw, F_SETFL, 0)
+        reader.setBlocking(true)
         let drain = Command(arguments: ["/bin/sh", "-c", "exec 3<&0; cat <&3 &"])
         _ = try? Launch(drain).spawn(input: reader, output: nil)
         close()

@@ -5,7 +5,8 @@ import Support
 
 /// A command, resolved into what `posix_spawn` needs.
 package struct Launch {
-    private static let isProtected: Bool = (try? Files.read("/proc/self/oom_score_adj", limit: 8))?.first == UInt8(ascii: "-")
+    private static let isProtected: Bool =
+        (try? Files.read("/proc/self/oom_score_adj", limit: 8))?.first == UInt8(ascii: "-")
 
     private var arguments: [String]
     private var program: String

@@ -23,6 +23,8 @@ package final class Descriptor: Sendable {
 
     deinit { close(raw) }
 
+    package func setBlocking(_ blocks: Bool) { _ = fcntl(raw, F_SETFL, blocks ? 0 : O_NONBLOCK) }
+
     /// Reads once, and appends to `buffer`.
     package func read(into buffer: inout [UInt8], atMost limit: Int = 16384) -> Transfer {
         withUnsafeTemporaryAllocation(of: UInt8.self, capacity: limit) { chunk in
