@@ -119,3 +119,16 @@ def test_the_watchdog_is_fed(client):
 def test_uinput_is_opened_to_the_input_group(installed):
     node = Path("/dev/uinput")
     wait_for(lambda: (node.group(), stat.S_IMODE(node.stat().st_mode)) == ("input", 0o660), "the udev rule")
+
+
+def test_the_daemon_is_shielded_from_a_shortage_of_memory_and_its_commands_are_not(service_with):
+    # The pause lets the daemon set the score, which it can do only once the command exists.
+    config = "buttons: {a: {key: KEY_A, run: 'sleep 1; cat /proc/$$/oom_score_adj >/var/lib/debounced/score'}}"
+    with service_with(config) as client:
+        daemon = Path("/proc", unit_property("MainPID"))
+        assert (daemon / "oom_score_adj").read_text() == "-500\n"
+        memory = dict(line.split(":") for line in (daemon / "status").read_text().splitlines())
+        assert int(memory["VmLck"].split()[0]) >= int(memory["VmRSS"].split()[0])
+        client.ok("trigger", button="a")
+        assert client.event("finished")["outcome"] == "ok"
+        assert (STATE / "score").read_text() == "0\n"
