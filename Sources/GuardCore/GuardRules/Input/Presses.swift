@@ -95,7 +95,7 @@ public final class Presses {
         var nearest: PressID?
         var least = source.radius + 1
         for index in held.indices where held[index].press.device == source.id && !held[index].isDown {
-            guard !held[index].isPalm, case let distance = held[index].position.distance(to: point), distance < least
+            guard held[index].press.key == nil, !held[index].isPalm, case let distance = held[index].position.distance(to: point), distance < least
             else { continue }
             (nearest, least) = (held[index].press.id, distance)
         }

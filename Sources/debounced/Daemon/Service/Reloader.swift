@@ -1,6 +1,7 @@
 import Dispatch
 import Formats
 import GuardModel
+import Host
 import Support
 
 /// Keeps the configuration that is in force, and replaces it. Call it on the service queue.
@@ -56,6 +57,7 @@ final class Reloader: @unchecked Sendable {
     }
 
     private func finish(_ result: Result<LoadedConfiguration, Failure>) -> Failure? {
+        defer { Memory.giveBack() }
         switch result {
         case .success(let new):
             loaded = new

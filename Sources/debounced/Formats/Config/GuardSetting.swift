@@ -70,8 +70,9 @@ extension Block {
         case .busy where work.isEmpty: "Its work goes on, or the daemon has no room for more."
         case .busy:
             "Its work (seq \(work.map { String($0) }.joined(separator: ", "))) has not finished; debounced reset cancels it."
+        case .sibling where isTimed: "\(blocker ?? "") is in its group, and in its cooldown."
         case .sibling:
-            "\(blocker ?? "") is in its group, and \(isTimed ? "in its cooldown" : "is busy or has used its once")."
+            "\(blocker ?? "") is in its group, and is busy or has used its once. debounced reset \(blocker ?? "") frees it, even if a reload has removed it."
         case .cooldown: "It was accepted, or came into the scene, a moment ago."
         case .quiet: "It waits for the presses to stop."
         case .limit: isTimed ? "It has used its limit for now." : "It has used its limit; debounced reset clears that."
