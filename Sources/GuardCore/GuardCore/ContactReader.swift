@@ -2,10 +2,11 @@ import GuardInput
 import GuardModel
 import GuardRules
 
-/// Turns one device's contacts into presses, and tells its clone which of them to show.
+/// Turns one device's contacts into presses, and tells its clone which of them to show, and where.
 final class ContactReader {
     /// The press that a slot's contact belongs to.
     private struct Use {
+        var axes: ContactAxes
         let serial: UInt64
         let press: PressID
         var style: ContactStyle
@@ -13,16 +14,21 @@ final class ContactReader {
 
     /// How many are down on the source.
     private(set) var count: Int = 0
+    private(set) var landings: UInt64 = 0
     private let rules: Rules
+    private let contacts: Contacts
     private let source: Source
     private let routes: Routes
     private let tracker: ContactTracker
     private let clone: ClonedContacts?
+    private let fingerLimit: Int
+    private let size: ScreenSize?
     /// By slot.
     private var uses: Buffer<Use?>
 
-    init(rules: Rules, source: Source, routes: Routes, surface: Surface, clone: ClonedContacts?) {
-        (self.rules, self.source, self.routes, self.clone) = (rules, source, routes, clone)
+    init(rules: Rules, source: Source, entry: DeviceEntry, routes: Routes, surface: Surface, clone: ClonedContacts?) {
+        (self.rules, contacts, self.source, self.routes, self.clone) = (rules, rules.contacts, source, routes, clone)
+        (fingerLimit, size) = (entry.fingers ?? .max, entry.size)
         tracker = ContactTracker(surface: surface)
         uses = Buffer(repeatElement(nil, count: surface.slotCount))
     }
@@ -32,13 +38,12 @@ final class ContactReader {
     func read(_ frame: Frame, catchesUp: Bool) {
         tracker.read(frame)
         if count > 0 {
-            for slot in 0..<tracker.slotsUsed {
-                if let use = uses[slot] { follow(use, in: slot, isKernelMade: frame.kind == .kernelMade) }
+            for slot in 0..<tracker.slotsUsed where uses[slot] != nil {
+                follow(slot, isKernelMade: frame.kind == .kernelMade)
             }
         }
         for slot in 0..<tracker.slotsUsed where tracker.wasTouched(slot) && uses[slot] == nil {
             rules.finishSteps()
-            routes.refresh()
             let sample = tracker.sample(of: slot)
             let press =
                 tracker.foundContactsDown ? adopt(sample, in: slot, catchesUp: catchesUp) : land(sample, in: slot)
@@ -46,7 +51,7 @@ final class ContactReader {
                 lift(press)
                 continue
             }
-            uses[slot] = Use(serial: serial, press: press, style: sample.style)
+            uses[slot] = Use(axes: sample.axes, serial: serial, press: press, style: sample.style)
             count += 1
         }
     }
@@ -57,12 +62,15 @@ final class ContactReader {
             case .forward, .forwardWhole: clone?.admit(passage.press)
             case .release, .interrupt, .endUnseen: clone?.ended(passage.press)
             case .drop: clone?.forget(passage.press)
+            case .believe: clone?.showLatest(of: passage.press, asItsStart: false)
+            case .restart: clone?.showLatest(of: passage.press, asItsStart: true)
             }
         }
     }
 
     @inline(never)
-    private func follow(_ use: Use, in slot: Int, isKernelMade: Bool) {
+    private func follow(_ slot: Int, isKernelMade: Bool) {
+        guard let use = uses[slot] else { return }
         let serial = tracker.serial(in: slot)
         let hasLifted = serial != use.serial
         if hasLifted {
@@ -74,7 +82,9 @@ final class ContactReader {
         if !hasLifted || (serial == 0 && use.style.usesLeftButton && tracker.surface.reporting == .single) {
             let sample = tracker.sample(of: slot)
             uses[slot]?.style.add(sample.style)
-            move(use.press, to: sample)
+            uses[slot]?.axes = sample.axes
+            // A frame about another finger is no sample of this one.
+            if sample.axes == use.axes { clone?.sampled(use.press, sample) } else { move(use.press, to: sample) }
         }
         guard hasLifted else { return }
         if isKernelMade { rules.decide { $0.interrupt(use.press) } } else { lift(use.press) }
@@ -82,42 +92,73 @@ final class ContactReader {
 
     private func land(_ sample: ContactSample, in slot: Int) -> PressID {
         let (point, isPalm) = (tracker.surface.point(of: sample.axes), sample.axes.isPalm)
-        if !isPalm, let press = rules.presses.nearestLifted(to: point, on: source) {
-            rules.decide { $0.resume(press) }
-            move(press, to: sample)
+        if !isPalm, let press = contacts.nearestLifted(to: point, on: source.id) {
+            move(press, to: sample, isBack: true)
             return press
         }
-        let (route, bridge) = (isPalm ? nil : routes.route(at: point), bridge)
+        landings &+= 1
+        let landing = landing(at: point, isPalm: isPalm)
         rules.fireTimersOfThisMoment()
+        let isExtra = fingerLimit != .max && !makeRoomForFinger()
         var press: PressID = 0
-        rules.decide { press = $0.contactLanded(at: point, isPalm: isPalm, route, bridge: bridge, on: source) }
+        rules.decide { _ in press = contacts.landed(landing, isPalm: isPalm, isExtra: isExtra) }
         clone?.landed(press, as: sample, in: slot)
         return press
+    }
+
+    /// False if `fingers` are down already. A lift that is held back gives way, or the app would see one too many.
+    @inline(never)
+    private func makeRoomForFinger() -> Bool {
+        let room = fingerLimit - contacts.fingers(on: source.id, down: true).count
+        guard room > 0 else { return false }
+        while clone != nil, case let lifted = contacts.fingers(on: source.id, down: false), lifted.count >= room,
+            let oldest = lifted.first
+        {
+            rules.decide { $0.end(oldest, interrupted: false) }
+            rules.finishSteps()
+        }
+        return true
     }
 
     @inline(never)
     private func adopt(_ sample: ContactSample, in slot: Int, catchesUp: Bool) -> PressID {
-        let point = tracker.surface.point(of: sample.axes)
-        let isWithheld = !catchesUp || routes.route(at: point) != nil
+        let landing = landing(at: tracker.surface.point(of: sample.axes), isPalm: false)
+        let isForwarded = catchesUp && landing.route == nil
         var press: PressID = 0
-        rules.decide {
-            press = $0.contactWasFound(
-                at: point, isPalm: sample.axes.isPalm, isWithheld: isWithheld, bridge: bridge, on: source)
-        }
-        clone?.landed(press, as: sample, in: slot)
+        rules.decide { _ in press = contacts.found(landing, isPalm: sample.axes.isPalm, isForwarded: isForwarded) }
+        if isForwarded { clone?.landed(press, as: sample, in: slot) }
         return press
     }
 
-    private func move(_ press: PressID, to sample: ContactSample) {
-        clone?.moved(press, to: sample)
-        rules.decide { $0.contactMoved(press, to: tracker.surface.point(of: sample.axes), isPalm: sample.axes.isPalm) }
+    @inline(never)
+    private func move(_ press: PressID, to sample: ContactSample, isBack: Bool = false) {
+        let point = tracker.surface.point(of: sample.axes)
+        rules.decide { _ in contacts.settleDoubt(about: press, by: point) }
+        if isBack { rules.decide { _ in contacts.resume(press) } }
+        // A sample that has just been believed is still the clone's latest.
+        forwardPassages()
+        clone?.sampled(press, sample)
+        var isShown = false
+        rules.decide { _ in
+            isShown = contacts.moved(press, to: point, isPalm: sample.axes.isPalm) { landing(at: point, isPalm: false) }
+        }
+        if isShown { clone?.showLatest(of: press, asItsStart: false) }
     }
 
+    @inline(never)
     private func lift(_ press: PressID) {
         clone?.cameUp(press)
-        rules.decide { $0.lift(press) }
+        rules.decide { _ in contacts.willLift(press) }
+        rules.decide { _ in contacts.lift(press) }
     }
 
-    /// How long the dropout of a contact that no button took may last.
-    private var bridge: Interval { routes.takesContacts ? ButtonSettings.defaultChatter : .zero }
+    private func landing(at point: Point, isPalm: Bool) -> Landing {
+        routes.refresh()
+        let route = isPalm ? nil : routes.route(at: point)
+        var own = source
+        if let button = route?.button, let radius = rules.buttons[button].settings.radius {
+            own.reach = tracker.surface.reach(of: radius, pixels: size)
+        }
+        return Landing(at: point, route, on: own, bridge: routes.takesContacts ? ButtonSettings.defaultChatter : .zero)
+    }
 }

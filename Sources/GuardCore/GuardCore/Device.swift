@@ -6,6 +6,8 @@ import GuardRules
 package final class Device {
     package let description: DeviceDescription
     package let entry: DeviceEntry
+    /// How often the kernel has dropped its events.
+    package private(set) var drops: UInt64 = 0
     let id: DeviceID
     private let rules: Rules
     private let routes: Routes
@@ -13,19 +15,20 @@ package final class Device {
     private let keys: KeyReader
     private let contacts: ContactReader?
     private let clone: Clone?
-    /// Until then, what is found down was down before the device was opened.
-    private var hasLostEvents: Bool = false
 
     init(_ description: DeviceDescription, entry: DeviceEntry, id: DeviceID, rules: Rules) {
-        let (source, surface) = (Source(id: id, entry: entry), Surface(description, entry: entry))
-        let routes = Routes(buttons: rules.buttons, entry: entry, kind: description.kind)
-        let clone = entry.access == .filter ? Clone(description, surface: surface) : nil
+        let surface = Surface(description, entry: entry)
+        let source = Source(
+            id: id, entry: entry, reach: surface?.reach(of: entry.radius, pixels: entry.size) ?? .standard)
+        let routes = Routes(buttons: rules.buttons, placements: rules.placements, entry: entry, kind: description.kind)
+        let clone = entry.access.filters ? Clone(description, surface: surface) : nil
         (self.description, self.entry, self.id) = (description, entry, id)
         (self.rules, self.routes, self.clone) = (rules, routes, clone)
         keyMap = KeyMap(description, surface: surface)
         keys = KeyReader(rules: rules, source: source, routes: routes, keys: keyMap, clone: clone)
         contacts = surface.map {
-            ContactReader(rules: rules, source: source, routes: routes, surface: $0, clone: clone?.contacts)
+            ContactReader(
+                rules: rules, source: source, entry: entry, routes: routes, surface: $0, clone: clone?.contacts)
         }
     }
 
@@ -52,7 +55,18 @@ package final class Device {
         try clone?.takeFrames(send)
     }
 
-    var isFiltered: Bool { clone != nil }
+    package var stuckCount: Int { rules.stuck.all.count { $0.device == id } }
+
+    /// For `idle`. A switch is never down, and neither is what the rules ignore.
+    var hasInputDown: Bool {
+        keys.holdsUnmappedKey
+            || rules.presses.on(id).contains { $0.isDown && !$0.isIgnored && $0.press.key?.isToggle != true }
+    }
+
+    var inputsSoFar: UInt64 { keys.keysSoFar &+ (contacts?.landings ?? 0) }
+
+    /// Until then, what is found down was down before the device was opened.
+    private var hasLostEvents: Bool { drops > 0 }
 
     func takeSteps(of axes: UInt) { keys.takeSteps(of: axes) }
 
@@ -60,7 +74,7 @@ package final class Device {
 
     func read(_ frame: Frame) {
         guard frame.kind != .resync else {
-            hasLostEvents = true
+            drops &+= 1
             return adopt(frame.events)
         }
         for event in frame.events where !keyMap.isMultitouch(event) {

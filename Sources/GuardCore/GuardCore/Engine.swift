@@ -60,14 +60,23 @@ package final class Engine {
     private func report() {
         rules.finishSteps()
         // A timer that fired within the frame may have been about another device.
-        if rules.forwarder.hasPassages { flushClones() }
+        if rules.forwarder.hasPassages { flushClones() } else { noteActivity() }
     }
 
     private func flushClones() {
+        rules.finishSteps()
         for device in devices {
             device.refreshRoutes()
             device.flushClone()
         }
+        noteActivity()
+    }
+
+    private func noteActivity() {
+        guard rules.idle.isWatching else { return }
+        rules.idle.note(
+            isInputDown: devices.contains(where: \.hasInputDown),
+            inputsSoFar: devices.reduce(0) { $0 &+ $1.inputsSoFar })
     }
 
     // MARK: Devices
@@ -79,6 +88,7 @@ package final class Engine {
         devices.append(device)
         device.takeSteps(of: steppedAxes)
         rules.sleep.deviceCame(device.id, entry: entry)
+        rules.stuck.deviceCame(device.id, entry: entry)
         rules.reporter.deviceCame(device.id, named: entry.name)
         device.adopt(state)
         flushClones()
@@ -90,8 +100,11 @@ package final class Engine {
         device.adopt([])
         flushClones()
         for held in rules.presses.on(device.id) { rules.decide { $0.end(held.press.id, interrupted: true) } }
+        rules.finishSteps()
         device.flushClone()
         devices.removeAll { $0 === device }
+        noteActivity()
+        rules.stuck.deviceLeft(device.id)
         rules.sleep.deviceLeft(device.id)
         rules.reporter.deviceLeft(device.id)
     }
@@ -108,9 +121,12 @@ package final class Engine {
         flushClones()
     }
 
+    /// All recordings have ended, so nothing is `idle` any more.
+    package func inputEnded() { rules.idle.stop() }
+
     /// The relative axes whose events matter, as bits. Nil if every event does.
     package func relativeAxesNeeded(from device: Device) -> UInt? {
-        device.isFiltered || rules.sleep.isWatching ? nil : steppedAxes
+        device.entry.access == .filter || rules.sleep.isWatching ? nil : steppedAxes
     }
 
     // MARK: Requests
@@ -131,6 +147,7 @@ package final class Engine {
 
     /// Interrupts every press and cancels all work. The effects that stop the commands follow.
     package func shutDown() {
+        inputEnded()
         requests.cancelEverything()
         for device in devices { detach(device) }
     }
@@ -150,6 +167,14 @@ package final class Engine {
     package func publish(_ body: Event.Body) { rules.reporter.publish(body) }
 
     package func status() -> [ButtonStatus] {
-        rules.readiness.status(down: Set(rules.presses.all.compactMap(\.press.button)))
+        let (down, stuck) = (
+            Set(rules.presses.all.compactMap(\.press.button)), Set(rules.stuck.all.compactMap(\.button))
+        )
+        return zip(rules.buttons.all, rules.readiness.status()).map { button, plain in
+            var status = plain
+            (status.isDown, status.isStuck) = (down.contains(button), stuck.contains(status.name))
+            status.placement = rules.placements.placement(of: button)
+            return status
+        }
     }
 }

@@ -7,17 +7,28 @@ final class KeyReader {
     /// One event may claim any number of steps. No wheel turns this far in a frame.
     private static let stepLimit: UInt32 = 256
 
+    private(set) var keysSoFar: UInt64 = 0
     private let rules: Rules
     private let source: Source
     private let routes: Routes
     private let keys: KeyMap
     private let clone: Clone?
     private var held: Buffer<Key> = Buffer()
+    /// Room for the held keys that are not stuck.
+    private var free: Buffer<Key> = Buffer()
     /// The relative axes that some button takes steps of, as bits.
     private var steppedAxes: UInt = 0
 
     init(rules: Rules, source: Source, routes: Routes, keys: KeyMap, clone: Clone?) {
         (self.rules, self.source, self.routes, self.keys, self.clone) = (rules, source, routes, keys, clone)
+    }
+
+    /// Whether a key that no button maps is held. The rules know of the others.
+    var holdsUnmappedKey: Bool {
+        held.elements.contains { key in
+            guard case .key(let code) = key, !keys.isPartOfContact(code) else { return false }
+            return !rules.presses.on(source.id).contains { $0.press.key == key }
+        }
     }
 
     func takeSteps(of axes: UInt) { steppedAxes = axes }
@@ -39,18 +50,20 @@ final class KeyReader {
     /// unmapped keys that went down unseen.
     func adopt(_ state: [InputEvent], catchesUp: Bool) {
         forwardPassages()
-        routes.refresh()
         let before = Array(held.elements)
         held.removeAll()
         clone?.forgetSourceKeys()
         for event in state where event.type != EventType.relative {
             clone?.pass(event)
             guard let key = keys.key(for: event), event.value != 0 || event.type == EventType.absolute else { continue }
-            if !isHeld(key) { held.append(key) }
-            if case .key(let code) = key, catchesUp, !before.contains(key),
-                routes.route(for: key, among: held.elements) == nil
-            {
-                clone?.setKey(code, isDown: true)
+            guard !isHeld(key) else { continue }
+            held.append(key)
+            if !before.contains(key) { find(key, catchesUp: catchesUp) }
+        }
+        for key in before where !isHeld(key) {
+            rules.stuck.keyCameUp(key, on: source.id)
+            for other in rules.presses.on(source.id) where other.press.key == key {
+                rules.decide { $0.interrupt(other.press.id) }
             }
         }
         releaseLooseKeys()
@@ -68,6 +81,17 @@ final class KeyReader {
                 clone?.setKey(code, isDown: false)
             default: break
             }
+        }
+    }
+
+    /// The key went down unseen.
+    private func find(_ key: Key, catchesUp: Bool) {
+        let route = route(for: key, inChords: true)
+        watchForStuck(key, route)
+        if catchesUp {
+            if case .key(let code) = key, route == nil { clone?.setKey(code, isDown: true) }
+        } else if !key.isToggle {
+            rules.decide { $0.keyWasFound(key, route, on: source) }
         }
     }
 
@@ -109,23 +133,29 @@ final class KeyReader {
         var mayBeginChord = true
         if !rules.presses.isEmpty {
             if key.canBeWithheld { releaseHeldBackModifiers(before: key) }
-            guard !continuePresses(of: key, mayBeginChord: &mayBeginChord) else { return }
+            guard !continuePresses(of: key, mayBeginChord: &mayBeginChord) else { return watchForStuck(key, nil) }
         }
-        if let route = route(for: key, inChords: mayBeginChord) {
+        let route = route(for: key, inChords: mayBeginChord)
+        if source.watchesForStuck { watchForStuck(key, route) }
+        if let route {
+            keysSoFar &+= 1
             rules.fireTimersOfThisMoment()
             rules.decide { $0.keyWentDown(key, route, on: source) }
             return forwardPassages()
         }
         guard case .key(let code) = key else { return }
         // Its contact is the press, and is dealt with at the end of the frame.
-        if keys.isPartOfContact(code) || !rules.sleep.swallowsPress(on: source.id) { clone?.setKey(code, isDown: true) }
+        let isPartOfContact = keys.isPartOfContact(code)
+        if !isPartOfContact { keysSoFar &+= 1 }
+        if isPartOfContact || !rules.sleep.swallowsPress(on: source.id) { clone?.setKey(code, isDown: true) }
     }
 
     @inline(never)
     private func keyCameUp(_ key: Key, isKernelMade: Bool) {
         guard let index = held.elements.firstIndex(of: key) else { return }
         held.remove(at: index)
-        for other in rules.presses.on(source.id) where involves(other, key) {
+        rules.stuck.keyCameUp(key, on: source.id)
+        for other in rules.presses.on(source.id) where rules.presses.involves(other, key) {
             rules.decide { isKernelMade ? $0.interrupt(other.press.id) : $0.lift(other.press.id) }
         }
         forwardPassages()
@@ -135,15 +165,30 @@ final class KeyReader {
     private func route(for key: Key, inChords: Bool) -> Route? {
         rules.finishSteps()
         routes.refresh()
+        if inChords && source.watchesForStuck && held.count > 1 { return routeBesideStuckKeys(for: key) }
         return routes.route(for: key, among: inChords ? held.elements : UnsafeBufferPointer(start: nil, count: 0))
+    }
+
+    /// A stuck key is part of no chord.
+    @inline(never)
+    private func routeBesideStuckKeys(for key: Key) -> Route? {
+        free.removeAll()
+        for other in held.elements where !rules.stuck.isStuck(other, on: source.id) { free.append(other) }
+        return routes.route(for: key, among: free.elements)
+    }
+
+    @inline(never)
+    private func watchForStuck(_ key: Key, _ route: Route?) {
+        if case .key(let code) = key, keys.isPartOfContact(code) { return }
+        if source.watchesForStuck { rules.stuck.keyWentDown(key, route, on: source) }
     }
 
     /// True if the key has only bounced.
     @inline(never)
     private func continuePresses(of key: Key, mayBeginChord: inout Bool) -> Bool {
         var isBounce = false
-        for other in rules.presses.on(source.id) where involves(other, key) {
-            if chord(of: other).allSatisfy(isHeld) {
+        for other in rules.presses.on(source.id) where rules.presses.involves(other, key) {
+            if rules.presses.chord(of: other).allSatisfy(isHeld) {
                 rules.decide { $0.resume(other.press.id) }
             } else if other.press.key == key {
                 // The chord has broken, and its key's bounce must not press the plain button.
@@ -178,13 +223,4 @@ final class KeyReader {
     }
 
     private func isHeld(_ key: Key) -> Bool { held.elements.contains(key) }
-
-    private func involves(_ other: Presses.Held, _ key: Key) -> Bool {
-        other.press.key == key || (other.chord != nil && chord(of: other).contains(key))
-    }
-
-    private func chord(of other: Presses.Held) -> [Key] {
-        guard let button = other.press.button, let input = other.chord else { return [] }
-        return rules.buttons[button].settings.inputs[Int(input)].source.keys
-    }
 }

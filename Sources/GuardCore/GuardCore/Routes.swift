@@ -7,6 +7,7 @@ final class Routes {
     /// Whether regions apply to the device at all, as of the last `refresh`.
     private(set) var takesContacts: Bool = false
     private let buttons: Buttons
+    private let placements: Placements
     private let entry: DeviceEntry
     private let kind: DeviceKind?
     private var layout: UInt64 = 0
@@ -19,8 +20,8 @@ final class Routes {
     private var anywhere: ButtonID?
     private var regions: RegionIndex<ButtonID>?
 
-    init(buttons: Buttons, entry: DeviceEntry, kind: DeviceKind?) {
-        (self.buttons, self.entry, self.kind) = (buttons, entry, kind)
+    init(buttons: Buttons, placements: Placements, entry: DeviceEntry, kind: DeviceKind?) {
+        (self.buttons, self.placements, self.entry, self.kind) = (buttons, placements, entry, kind)
         rebuild()
     }
 
@@ -50,6 +51,7 @@ final class Routes {
         (others, anyKey, anywhere) = ([:], nil, nil)
         let isScreen = kind == .touchscreen || kind == .pen || (entry.axes != nil && kind != .touchpad)
         var rectangles: [(rectangle: Rectangle, value: ButtonID)] = []
+        var hasRegions = false
         var chords: [(keys: [Key], route: Route)] = []
         for button in buttons.all where buttons[button].isInScene {
             for (index, input) in buttons[button].settings.inputs.enumerated()
@@ -62,12 +64,23 @@ final class Routes {
                 case .anyKey: anyKey = anyKey ?? button
                 case .anywhere: if takesContacts { anywhere = anywhere ?? button }
                 case .region(let region):
-                    if takesContacts, let area = region.rectangle(on: entry.size) { rectangles.append((area, button)) }
+                    hasRegions = hasRegions || takesContacts
+                    if takesContacts, let area = rectangle(of: button, configured: region) {
+                        rectangles.append((area, button))
+                    }
                 }
             }
         }
-        takesContacts = isScreen || anywhere != nil || !rectangles.isEmpty
+        takesContacts = isScreen || anywhere != nil || hasRegions
         self.chords = Chords(chords.filter { !takesContacts || !$0.keys.contains(.key(KeyCode.left)) })
         regions = rectangles.isEmpty ? nil : RegionIndex(rectangles)
+    }
+
+    private func rectangle(of button: ButtonID, configured region: Region) -> Rectangle? {
+        switch placements.placement(of: button) {
+        case .at(let rectangle): rectangle
+        case .hidden: nil
+        case nil: region.rectangle(on: entry.size)
+        }
     }
 }

@@ -23,9 +23,10 @@ public struct Point: Hashable, Sendable {
         fraction > 0 ? nearest(min(fraction, 1) * Double(whole)) : 0
     }
 
-    public func distance(to other: Point) -> Int64 {
+    /// `stretch` makes a step down count for more, or less, than a step across.
+    func distance(to other: Point, stretch: Double) -> Int64 {
         let across = Double(x - other.x)
-        let down = Double(y - other.y)
+        let down = Double(y - other.y) * stretch
         return Point.nearest((across * across + down * down).squareRoot())
     }
 
@@ -103,6 +104,15 @@ public struct Calibration: Hashable, Sendable {
     }
 
     public var numbers: [Double] { [forX.x, forX.y, forX.z, forY.x, forY.y, forY.z] }
+
+    /// How long the screen's edges are on a panel of that size.
+    public func screenSize(onPanel panel: (x: Double, y: Double)) -> (width: Double, height: Double) {
+        let determinant = abs(forX.x * forY.y - forX.y * forY.x)
+        func length(_ x: Double, _ y: Double) -> Double {
+            (x * x * panel.x * panel.x + y * y * panel.y * panel.y).squareRoot() / determinant
+        }
+        return (length(forY.y, forY.x), length(forX.y, forX.x))
+    }
 
     public func point(x: Double, y: Double) -> Point {
         Point(x: forX.x * x + forX.y * y + forX.z, y: forY.x * x + forY.y * y + forY.z)

@@ -7,12 +7,19 @@ public enum Scope: Hashable, Sendable {
     case all
 }
 
+/// Where a client has put a button's rectangle.
+public enum Placement: Equatable, Sendable {
+    case at(Rectangle)
+    case hidden
+}
+
 public enum Refusal: Error, Equatable, Sendable {
     case unknownButton(String)
     case unknownGroup(String)
     case unknownScene(String)
     case unknownAction(String, button: String)
     case triggerNotAllowed(button: String)
+    case notMovable(button: String)
     case tooManyLocks
     case nothingWakes(device: String?)
 }

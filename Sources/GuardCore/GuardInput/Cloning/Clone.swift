@@ -4,6 +4,9 @@ import GuardModel
 ///
 /// The engine says which keys and contacts to show. Everything else passes through as it came.
 public final class Clone {
+    /// uinput takes no more.
+    static let slotLimit: Int = 100
+
     /// Nil for a device that has none.
     public let contacts: ClonedContacts?
     private let stream: CloneStream
@@ -126,6 +129,9 @@ extension DeviceDescription {
             EventType.sound,
         ]
         clone.codes = codes.filter { kept.contains($0.key) && !$0.value.isEmpty }
+        if isMultitouch, let slots = axes[AxisCode.slot] {
+            clone.axes[AxisCode.slot]?.maximum = min(slots.maximum, Int32(Clone.slotLimit - 1))
+        }
         return clone
     }
 }

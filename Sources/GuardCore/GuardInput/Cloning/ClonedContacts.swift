@@ -16,8 +16,10 @@ public final class ClonedContacts {
         let id: ContactID
         /// The source's slot that it began in.
         let sourceSlot: Int
-        let firstAxes: ContactAxes
+        var firstAxes: ContactAxes
+        /// As the clone is to show it.
         var axes: ContactAxes
+        var latest: ContactAxes
         var style: ContactStyle
         /// Up, and inside the `chatter` window.
         var isLifted: Bool = false
@@ -50,20 +52,29 @@ public final class ClonedContacts {
     init(_ description: DeviceDescription, surface: Surface, stream: CloneStream) {
         self.stream = stream
         reporting = surface.reporting
-        sent = Buffer(repeatElement(ContactAxes(), count: surface.slotCount))
+        sent = Buffer(repeatElement(ContactAxes(), count: min(surface.slotCount, Clone.slotLimit)))
         codes = Buffer(AxisCode.perContact.filter { description.axes[$0] != nil && $0 != AxisCode.trackingID })
         hasTrackingIDs = description.axes[AxisCode.trackingID] != nil
     }
 
     public func landed(_ id: ContactID, as sample: ContactSample, in slot: Int) {
         contacts.append(
-            Contact(id: id, sourceSlot: slot, firstAxes: sample.axes, axes: sample.axes, style: sample.style))
+            Contact(
+                id: id, sourceSlot: slot, firstAxes: sample.axes, axes: sample.axes, latest: sample.axes,
+                style: sample.style))
     }
 
-    public func moved(_ id: ContactID, to sample: ContactSample) {
+    /// The clone does not show the sample until it is told to.
+    public func sampled(_ id: ContactID, _ sample: ContactSample) {
         guard let index = index(of: id) else { return }
-        (contacts[index].axes, contacts[index].isLifted) = (sample.axes, false)
+        (contacts[index].latest, contacts[index].isLifted) = (sample.axes, false)
         contacts[index].style.add(sample.style)
+    }
+
+    public func showLatest(of id: ContactID, asItsStart: Bool) {
+        guard let index = index(of: id), !contacts[index].hasEnded else { return }
+        contacts[index].axes = contacts[index].latest
+        if asItsStart { contacts[index].firstAxes = contacts[index].latest }
     }
 
     public func cameUp(_ id: ContactID) {

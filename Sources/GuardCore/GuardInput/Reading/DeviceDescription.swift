@@ -19,9 +19,9 @@ public struct Axis: Hashable, Sendable {
         return scaled > low + 3 * high ? .plus : scaled < 3 * low + high ? .minus : nil
     }
 
-    func fraction(of value: Int32) -> Double {
-        (Double(value) - Double(minimum)) / max(Double(maximum) - Double(minimum) + 1, 1)
-    }
+    var span: Double { max(Double(maximum) - Double(minimum) + 1, 1) }
+
+    func fraction(of value: Int32) -> Double { (Double(value) - Double(minimum)) / span }
 }
 
 /// What a device says it is and can report, whether it is real or recorded.

@@ -29,14 +29,9 @@ public struct Frame: Sendable {
         /// Events were lost. The frame lists the device's whole state instead, as far as that is known.
         case resync
 
+        /// The kernel also writes 1 after a packet that is full, which takes eight events or more.
         public init(reportValue: Int32, closing events: [InputEvent]) {
-            self = reportValue == 1 && !Kind.isFullPacket(events) ? .kernelMade : .report
-        }
-
-        /// The kernel also writes 1 after a packet that is full, which takes eight events or more: four keys at once,
-        /// with their scan codes. It never makes up a scan code.
-        private static func isFullPacket(_ events: [InputEvent]) -> Bool {
-            events.count >= 8 && events.contains { $0.type == EventType.misc && $0.code == MiscCode.scan }
+            self = reportValue == 1 && events.count < 8 ? .kernelMade : .report
         }
     }
 

@@ -56,6 +56,20 @@ public struct Surface {
         code == KeyCode.touch || (code == KeyCode.left && touchesWithLeftButton)
     }
 
+    /// The screen's size, where the panel gives its resolution.
+    public var millimetres: (width: Double, height: Double)? {
+        guard xAxis.resolution > 0, yAxis.resolution > 0 else { return nil }
+        let size = calibration.screenSize(
+            onPanel: (xAxis.span / Double(xAxis.resolution), yAxis.span / Double(yAxis.resolution)))
+        return size.width.isNormal && size.height.isNormal ? size : nil
+    }
+
+    /// The standard radius stands in for one that cannot be measured here.
+    @inline(never)
+    public func reach(of radius: Radius, pixels: ScreenSize?) -> Reach {
+        Reach(radius, pixels: pixels, millimetres: millimetres) ?? .standard
+    }
+
     public func point(of axes: ContactAxes) -> Point {
         let x = axes[reporting == .single ? AxisCode.contactX : xCode]
         let y = axes[reporting == .single ? AxisCode.contactY : yCode]

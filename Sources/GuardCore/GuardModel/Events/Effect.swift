@@ -14,7 +14,12 @@ public enum Effect: Sendable {
 public struct Job: Sendable {
     public typealias ID = UInt64
 
+    public enum Purpose: Sendable {
+        case work, onReject, wake, stuck, idle
+    }
+
     public var id: ID = 0
+    public var purpose: Purpose = .work
     public let command: Command
     public var button: String?
     public var action: String?

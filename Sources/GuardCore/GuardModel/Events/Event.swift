@@ -2,6 +2,7 @@
 public enum Reason: String, CaseIterable, Sendable {
     case chatter
     case tooShort = "too-short"
+    case extraFinger = "extra-finger"
     case asleep, superseded, cancelled, disabled, locked, once
     case noListener = "no-listener"
     case busy, sibling, cooldown, quiet, limit, hidden
@@ -65,6 +66,10 @@ public struct Event: Equatable, Sendable {
         case state(button: String, reason: Reason?)
         case device(String, isPresent: Bool)
         case wake(device: String)
+        case stuck(device: String, button: String?, isDown: Bool)
+        /// A contact that was rejected has reached the clone after all.
+        case forwarded(button: String, device: String?)
+        case idle(scene: String)
         case scene(String)
         case reload(succeeded: Bool)
     }

@@ -29,6 +29,8 @@ public struct ButtonStatus: Equatable, Sendable {
     /// What `state` events tell of that, which is less for a secret button.
     public var announcedReason: Reason?
     public var isDown: Bool = false
+    public var isStuck: Bool = false
+    public var placement: Placement?
     /// What a request has set, if any has.
     public var enabledByRequest: Bool?
     public var counts: Counts = Counts()

@@ -55,6 +55,11 @@ public struct ButtonSettings: Equatable, Sendable {
     public var actions: [ActionSettings]
     public var chatter: Interval = defaultChatter
     public var minPress: Interval = .zero
+    public var maxPress: Interval = .zero
+    /// Nil for its device's.
+    public var radius: Radius?
+    /// Nil for each action's cooldown.
+    public var entryWait: Interval?
     /// The `within` of its tap actions.
     public var tapWindow: Interval = .milliseconds(400)
     public var group: String?
@@ -64,6 +69,7 @@ public struct ButtonSettings: Equatable, Sendable {
     public var allowsTrigger: Bool = false
     public var consumes: Bool = false
     public var reveals: Bool = false
+    public var isMovable: Bool = false
 
     public var takesAnyKey: Bool { inputs.contains { $0.source == .anyKey } }
 

@@ -4,6 +4,7 @@ public struct Configuration: Equatable, Sendable {
     public var devices: [DeviceEntry]?
     public var buttons: [ButtonSettings]
     public var initialScene: String = "default"
+    public var idle: [IdleSettings] = []
 
     public init(devices: [DeviceEntry]? = nil, buttons: [ButtonSettings] = []) {
         self.devices = devices
@@ -12,8 +13,20 @@ public struct Configuration: Equatable, Sendable {
 
     /// Every scene that is mentioned.
     public var scenes: Set<String> {
-        Set(buttons.flatMap { Array($0.scenes ?? []) + $0.actions.compactMap(\.setScene) }).union([initialScene])
+        Set(buttons.flatMap { Array($0.scenes ?? []) + $0.actions.compactMap(\.setScene) }).union([initialScene]).union(
+            idle.flatMap { Array($0.scenes ?? []) } + idle.compactMap(\.setScene))
     }
+}
+
+/// One entry of the `idle` section.
+public struct IdleSettings: Equatable, Sendable {
+    public let after: Interval
+    /// Nil for every scene.
+    public var scenes: Set<String>?
+    public var setScene: String?
+    public var run: Command?
+
+    public init(after: Interval) { self.after = after }
 }
 
 /// The limits that the engine keeps.

@@ -18,7 +18,10 @@ public struct DeviceEntry: Equatable, Sendable {
     }
 
     public enum Access: String, CaseIterable, Sendable {
-        case observe, filter, exclusive, ignore
+        case observe, filter, trial, exclusive, ignore
+
+        /// Whether its presses are judged as those of a filtered device.
+        public var filters: Bool { self == .filter || self == .trial }
     }
 
     public struct Wake: Equatable, Sendable {
@@ -28,6 +31,13 @@ public struct DeviceEntry: Equatable, Sendable {
         public var run: Command?
 
         public init() {}
+    }
+
+    public struct Stuck: Equatable, Sendable {
+        public let after: Interval
+        public let run: Command?
+
+        public init(after: Interval, run: Command? = nil) { (self.after, self.run) = (after, run) }
     }
 
     public struct Axes: Equatable, Sendable {
@@ -43,10 +53,12 @@ public struct DeviceEntry: Equatable, Sendable {
     public var access: Access = .observe
     public var calibration: Calibration?
     public var size: ScreenSize?
-    /// As a fraction of the screen.
-    public var radius: Double = 0.08
+    public var radius: Radius = .standard
     public var axes: Axes?
     public var wake: Wake?
+    public var stuck: Stuck?
+    public var fingers: Int?
+    public var isSteady: Bool = false
 
     public init(name: String) { self.name = name }
 }

@@ -36,9 +36,15 @@ final class Groups {
 
     func cooldownEnd(of action: ActionID) -> Moment { cooldownEnds[action] }
 
-    func startCooldown(of action: ActionID) {
-        guard buttons[buttons[action].button].group != nil else { return }
-        cooldownEnds[action] = timers.now + buttons[action].settings.cooldown
+    /// False if that changes nothing.
+    @discardableResult
+    func prolongCooldown(of action: ActionID, to end: Moment) -> Bool {
+        guard let group = buttons[buttons[action].button].group, end > max(cooldownEnds[action], timers.now) else {
+            return false
+        }
+        cooldownEnds[action] = end
+        engage(action, in: group)
+        return true
     }
 
     func clearCooldown(of action: ActionID) { cooldownEnds[action] = .longAgo }
@@ -46,7 +52,7 @@ final class Groups {
     func actionWasAccepted(_ action: ActionID) {
         let button = buttons[action].button
         guard let group = buttons[button].group else { return reviews.add(button) }
-        if !engaged[group].contains(action) { engaged[group].append(action) }
+        engage(action, in: group)
         let hasWork = buttons[action].hasCommand || buttons[action].settings.ack != nil
         reviews.addWithSiblings(
             button, areAffected: hasWork || hasUsedOnce(action) || isCoolingDown(action))
@@ -60,6 +66,10 @@ final class Groups {
         for group in 0..<buttons.groupCount {
             engaged.append(buttons.members(of: GroupID(group)).flatMap { buttons[$0].actions })
         }
+    }
+
+    private func engage(_ action: ActionID, in group: GroupID) {
+        if !engaged[group].contains(action) { engaged[group].append(action) }
     }
 
     private func hasUsedOnce(_ action: ActionID) -> Bool {

@@ -56,7 +56,7 @@ enum Guard: UInt8, CaseIterable {
         case .once: action.once
         case .noListener: action.ack != nil
         case .sibling: button.group != nil && action.gesture != .release
-        case .entry: button.scenes != nil
+        case .entry: button.scenes != nil && action.gesture != .release
         case .cooldown: action.cooldown > .zero
         case .quiet: action.quiet > .zero
         case .limit: action.limit != nil
@@ -82,6 +82,7 @@ final class Guards {
 
     private let timers: Timers
     private let buttons: Buttons
+    private let reviews: Reviews
     private let memory: Memory
     private let locks: Locks
     private let listeners: Listeners
@@ -95,7 +96,7 @@ final class Guards {
     private var states: Buffer<State> = Buffer()
 
     init(_ basics: Basics, memory: Memory, locks: Locks, listeners: Listeners, work: WorkTable, scopes: TimerScopes) {
-        (timers, buttons) = (basics.timers, basics.buttons)
+        (timers, buttons, reviews) = (basics.timers, basics.buttons, basics.reviews)
         (self.memory, self.locks, self.listeners, self.work, self.scopes) = (memory, locks, listeners, work, scopes)
         groups = Groups(basics, memory: memory, work: work)
     }
@@ -147,10 +148,21 @@ final class Guards {
     }
 
     func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
-        scopes.gestureWasJudged(gesture, by: action, isAccepted: obstacle == nil)
+        scopes.gestureWasJudged(gesture, by: action, obstacle)
         guard obstacle == nil else { return }
-        groups.startCooldown(of: action)
+        groups.prolongCooldown(of: action, to: timers.now + buttons[action].settings.cooldown)
         states[action].entryEnd = .longAgo
+    }
+
+    /// Makes the timers that the gesture started last that long from now, or their own length if that is less.
+    func prolongTimers(of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, by length: Interval) {
+        var hasChanged = scopes.prolongTimers(of: action, after: gesture, obstacle, by: length)
+        if obstacle == nil
+            && groups.prolongCooldown(of: action, to: timers.now + min(length, buttons[action].settings.cooldown))
+        {
+            hasChanged = true
+        }
+        if hasChanged { reviews.addWithSiblings(gesture.button) }
     }
 
     /// Repeats and releases too.
@@ -163,7 +175,8 @@ final class Guards {
     /// So that the second half of a double tap cannot fall through to it.
     func buttonAppeared(_ button: ButtonID) {
         for action in buttons[button].actions {
-            states[action].entryEnd = timers.now + buttons[action].settings.cooldown
+            states[action].entryEnd =
+                timers.now + (buttons[button].settings.entryWait ?? buttons[action].settings.cooldown)
         }
     }
 

@@ -69,10 +69,10 @@ final class TimerScopes {
         guard press.isWildcard else { return .shared }
         if let key = press.key { return .key(key) }
         var nearest: TimerScope?
-        var least = press.source.radius + 1
+        var least = Int64.max
         for index in spots.indices where spots[index].button == button && isRunning(spots[index]) {
             guard let place = spots[index].place, place.device == press.device,
-                case let distance = press.start.distance(to: place.point), distance < least
+                let distance = press.source.reach.nearness(of: press.start, to: place.point), distance < least
             else { continue }
             (nearest, least) = (spots[index].scope, distance)
         }
@@ -89,14 +89,22 @@ final class TimerScopes {
     }
 
     /// A rejection leaves the cooldown as it is.
-    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, isAccepted: Bool) {
-        var timers = timers(of: action, in: gesture.scope)
-        timers.quietEnd = clock.now + buttons[action].settings.quiet
-        if isAccepted { timers.cooldownEnd = clock.now + buttons[action].settings.cooldown }
-        store(timers, of: action, in: gesture.scope)
-        guard let spot = spot(for: gesture) else { return }
-        spots[spot].end = max(spots[spot].end, timers.end)
-        if isAccepted { place(spot, at: gesture.press) }
+    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
+        restartTimers(of: action, after: gesture, obstacle, forAtMost: Limits.longestInterval)
+        if let spot = spot(for: gesture), takesSpot(action, obstacle) { place(spot, at: gesture.press) }
+    }
+
+    /// False if that changes nothing. A spot that has run out comes back.
+    func prolongTimers(of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, by length: Interval) -> Bool
+    {
+        let before = timers(of: action, in: gesture.scope)
+        restartTimers(of: action, after: gesture, obstacle, forAtMost: length)
+        if let spot = spot(for: gesture), spots[spot].place == nil, takesSpot(action, obstacle) {
+            place(spot, at: gesture.press)
+        }
+        let after = timers(of: action, in: gesture.scope)
+        return after.cooldownEnd > max(before.cooldownEnd, clock.now)
+            || after.quietEnd > max(before.quietEnd, clock.now)
     }
 
     /// A spot lasts while something waits there.
@@ -125,6 +133,24 @@ final class TimerScopes {
 
     func adopt(_ changes: Buttons.Changes) {
         for action in changes.newActions { shared.put(GuardTimers(), at: action.value) }
+    }
+
+    private func restartTimers(
+        of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, forAtMost length: Interval
+    ) {
+        var timers = timers(of: action, in: gesture.scope)
+        timers.quietEnd = max(timers.quietEnd, clock.now + min(length, buttons[action].settings.quiet))
+        if obstacle == nil {
+            timers.cooldownEnd = max(timers.cooldownEnd, clock.now + min(length, buttons[action].settings.cooldown))
+        }
+        store(timers, of: action, in: gesture.scope)
+        if let spot = spot(for: gesture) { spots[spot].end = max(spots[spot].end, timers.end) }
+    }
+
+    /// Under `quiet` a spot follows the contacts that it rejects too, so that a mash that wanders still acts once.
+    private func takesSpot(_ action: ActionID, _ obstacle: Obstacle?) -> Bool {
+        guard let cause = obstacle?.cause else { return true }
+        return buttons[action].settings.quiet > .zero && (cause == .cooldown || cause == .quiet)
     }
 
     private func store(_ timers: GuardTimers, of action: ActionID, in scope: TimerScope) {

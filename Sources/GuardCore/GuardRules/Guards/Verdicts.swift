@@ -108,8 +108,8 @@ final class Verdicts {
     private func judge(_ gesture: Gesture, by action: ActionID) {
         if guards.gathers(action) { return gather(gesture, for: action) }
         let obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)
-        tellForwarder(of: gesture, by: action, reason: obstacle?.cause.reason)
         agenda.add(.conclude(gesture, of: action, obstacle))
+        tellForwarder(of: gesture, by: action, reason: obstacle?.cause.reason)
     }
 
     @inline(never)
@@ -164,6 +164,11 @@ final class Verdicts {
     @inline(never)
     func conclude(_ gesture: Gesture, of action: ActionID, _ obstacle: Obstacle?) {
         guards.gestureWasJudged(gesture, by: action, obstacle)
+        if let press = gesture.press, press.key == nil, press.source.isFiltered,
+            buttons[action].settings.gesture == .press
+        {
+            agenda.add(.contactWasJudged(gesture, by: action, obstacle))
+        }
         if let obstacle {
             return reject(gesture, of: action, guards.explain(obstacle, to: action, gesture: gesture.id))
         }

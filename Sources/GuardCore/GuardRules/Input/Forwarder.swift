@@ -7,11 +7,16 @@ public struct Passage {
         /// Forward a press that is over already.
         case forwardWhole
         case release
+        /// Release it although its input may be down.
         case interrupt
         /// It is over, and may yet be forwarded.
         case endUnseen
         /// It is over, and will never be forwarded.
         case drop
+        /// Show the contact's latest sample after all.
+        case believe
+        /// That sample is where the contact starts.
+        case restart
     }
 
     public let kind: Kind
@@ -40,19 +45,22 @@ public final class Forwarder {
         let press: PressID
         let device: DeviceID
         let key: Key?
+        let button: ButtonID?
         /// The `press` actions that have not judged it yet.
         var awaitedVerdicts: Int
         var withholding: Withholding
         var isDrag: Bool
+        var wasRejected: Bool = false
         var isForwarded: Bool = false
         var hasEnded: Bool = false
     }
 
+    private let agenda: Agenda
     private let buttons: Buttons
     private var candidates: Buffer<Candidate> = Buffer()
     private var passages: Buffer<Passage> = Buffer()
 
-    init(_ basics: Basics) { buttons = basics.buttons }
+    init(_ basics: Basics) { (agenda, buttons) = (basics.agenda, basics.buttons) }
 
     public var hasPassages: Bool { !passages.isEmpty }
 
@@ -69,7 +77,8 @@ public final class Forwarder {
         let isConsumed = press.button.map { buttons[$0].settings.consumes } ?? false
         candidates.append(
             Candidate(
-                press: press.id, device: press.device, key: press.key, awaitedVerdicts: awaitedVerdicts,
+                press: press.id, device: press.device, key: press.key, button: press.button,
+                awaitedVerdicts: awaitedVerdicts,
                 withholding: isConsumed ? .always : withholding, isDrag: press.isDrag))
         if awaitedVerdicts == 0 { forwardIfAllowed(candidates.count - 1) }
     }
@@ -79,6 +88,7 @@ public final class Forwarder {
         guard let index = index(of: press.id) else { return }
         candidates[index].awaitedVerdicts -= 1
         if let reason {
+            candidates[index].wasRejected = true
             candidates[index].withholding = max(candidates[index].withholding, Withholding(for: reason, of: press))
         }
         forwardIfAllowed(index)
@@ -91,14 +101,24 @@ public final class Forwarder {
         forwardIfAllowed(index)
     }
 
-    func pressEnded(_ press: Press, interrupted: Bool) {
+    func pressEnded(_ press: Press, evenIfDown: Bool) {
         guard press.source.isFiltered else { return }
         guard let index = index(of: press.id) else {
             return passages.append(Passage(kind: .drop, press: press.id, key: press.key, device: press.device))
         }
         candidates[index].hasEnded = true
-        pass(index, !candidates[index].isForwarded ? .endUnseen : interrupted ? .interrupt : .release)
+        pass(index, !candidates[index].isForwarded ? .endUnseen : evenIfDown ? .interrupt : .release)
         forgetIfOver(index)
+    }
+
+    func contactWasBelieved(_ id: PressID, on source: Source, asItsStart: Bool) {
+        if source.isFiltered {
+            passages.append(Passage(kind: asItsStart ? .restart : .believe, press: id, key: nil, device: source.id))
+        }
+    }
+
+    func keyWasAbandoned(_ key: Key, as id: PressID, on source: Source) {
+        if source.isFiltered { passages.append(Passage(kind: .interrupt, press: id, key: key, device: source.id)) }
     }
 
     func isConsistent(isUnderWay: (PressID) -> Bool, isAwaited: (PressID) -> Bool) -> Bool {
@@ -115,6 +135,9 @@ public final class Forwarder {
         else { return }
         candidates[index].isForwarded = true
         pass(index, candidates[index].hasEnded ? .forwardWhole : .forward)
+        if candidates[index].wasRejected, let button = candidates[index].button {
+            agenda.add(.announceForwarded(button, candidates[index].device))
+        }
     }
 
     @inline(__always)

@@ -13,6 +13,7 @@ final class Gestures {
         var press: Press
         let button: ButtonID
         var isDown: Bool = true
+        var isDoubted: Bool = false
         var counts: Bool = false
         var holdsReached: Int = 0
         /// The button's first `press` action accepted it.
@@ -98,6 +99,12 @@ final class Gestures {
         guard let index = index(of: id) else { return }
         followed[index].isDown = true
         if followed[index].counts { agenda.add(.reachMilestones(id)) }
+    }
+
+    func setDoubted(_ id: PressID, _ isDoubted: Bool) {
+        guard let index = index(of: id) else { return }
+        followed[index].isDoubted = isDoubted
+        if followed[index].counts && !isDoubted { agenda.add(.reachMilestones(id)) }
     }
 
     func pressBecameDrag(_ press: Press) {
@@ -212,7 +219,8 @@ final class Gestures {
 
     private func nextHold(of index: Int) -> Moment? {
         let (button, reached) = (followed[index].button, followed[index].holdsReached)
-        guard reached < buttons[button].holdTimes.count, !followed[index].press.isDrag else { return nil }
+        guard reached < buttons[button].holdTimes.count, !followed[index].press.isDrag, !followed[index].isDoubted
+        else { return nil }
         return followed[index].press.began + buttons[button].holdTimes[reached]
     }
 

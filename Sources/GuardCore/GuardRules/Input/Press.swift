@@ -15,14 +15,30 @@ public struct Route {
 
 /// What the rules need to know of a device.
 public struct Source {
-    /// What counts as the same place, in the units of `Point`.
-    let radius: Int64
+    /// The device's radius, or that of the contact's button.
+    public var reach: Reach
     public let id: DeviceID
-    /// Whether it has a clone.
+    /// Whether it has a clone, if only on trial.
     let isFiltered: Bool
+    let isSteady: Bool
+    public let watchesForStuck: Bool
 
-    public init(id: DeviceID, entry: DeviceEntry) {
-        (self.id, radius, isFiltered) = (id, Point.units(entry.radius), entry.access == .filter)
+    public init(id: DeviceID, entry: DeviceEntry, reach: Reach) {
+        (self.id, self.reach) = (id, reach)
+        (isFiltered, isSteady, watchesForStuck) = (entry.access.filters, entry.isSteady, entry.stuck != nil)
+    }
+}
+
+/// Where a contact came down.
+public struct Landing {
+    let point: Point
+    /// The `chatter` of a contact that no button takes.
+    let bridge: Interval
+    let source: Source
+    public let route: Route?
+
+    public init(at point: Point, _ route: Route?, on source: Source, bridge: Interval) {
+        (self.point, self.route, self.source, self.bridge) = (point, route, source, bridge)
     }
 }
 
@@ -35,11 +51,16 @@ public struct Press {
     let source: Source
     /// Of a chord, the one that came down last. Nil for a contact.
     public let key: Key?
-    /// Nil for a contact that no button took, which is followed only to bridge its dropouts.
+    /// Nil for an input that presses nothing, which is followed only to bridge its dropouts.
     public let button: ButtonID?
     let isWildcard: Bool
     /// It has been more than `radius` from its start, or has become a palm.
     var isDrag: Bool = false
+
+    init(_ id: PressID, _ route: Route?, key: Key? = nil, start: Point, on source: Source, at began: Moment) {
+        (self.id, self.key, self.start, self.source, self.began) = (id, key, start, source, began)
+        (button, isWildcard) = (route?.button, route?.isWildcard ?? false)
+    }
 
     var device: DeviceID { source.id }
 }

@@ -1,26 +1,32 @@
 import GuardModel
 
-/// The life of each press, under `chatter` and `min_press`.
+/// The life of each press, under `chatter`, `min_press` and `max_press`.
 ///
-///     input      ‾‾|____|‾|_______|‾‾‾‾‾‾‾‾‾‾
+///     input      ‾‾|____|‾|_______|‾‾‾‾‾‾‾‾‾‾       ‾‾|_______________|‾‾‾‾‾‾
 ///     min_press    [--)
-///     chatter           [-x       [----)
-///     press           counts           ends
+///     max_press                                       [--------)
+///     chatter           [-x       [----)                              [----)
+///     press           counts           ends           counts   ends        gone
+///
+/// A press that ends while its input is down stays here, ignored, so that the input's bounces press nothing.
 public final class Presses {
-    /// A press that is down, or inside its `chatter` window.
+    /// An input that is down, or inside its `chatter` window.
     public struct Held {
         public fileprivate(set) var press: Press
-        fileprivate let chatter: Interval
-        fileprivate var position: Point
+        fileprivate var chatter: Interval
         /// `never` while it is down.
         fileprivate var upSince: Moment = .never
         /// When it will have lasted `min_press`. `never` once it counts, or if it never will.
         fileprivate var countsAt: Moment = .never
-        fileprivate var minPressTimer: Timers.Handle = .none
+        /// The next of `min_press` and `max_press`.
+        fileprivate var lengthTimer: Timers.Handle = .none
         fileprivate var chatterTimer: Timers.Handle = .none
         /// The place of its chord among the button's inputs.
-        public fileprivate(set) var chord: Int32?
-        fileprivate var isPalm: Bool = false
+        fileprivate var chord: Int32?
+        fileprivate var isDoubted: Bool = false
+        /// It was rejected as it began.
+        fileprivate var isRefused: Bool = false
+        public fileprivate(set) var isIgnored: Bool = false
 
         public var isDown: Bool { upSince == .never }
     }
@@ -38,6 +44,7 @@ public final class Presses {
         }
     }
 
+    private let agenda: Agenda
     private let timers: Timers
     private let buttons: Buttons
     private let sleep: Sleep
@@ -48,73 +55,87 @@ public final class Presses {
     private var lastID: PressID = 0
 
     init(_ basics: Basics, sleep: Sleep, gestures: Gestures, verdicts: Verdicts, forwarder: Forwarder) {
-        (timers, buttons) = (basics.timers, basics.buttons)
+        (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
         (self.sleep, self.gestures, self.verdicts, self.forwarder) = (sleep, gestures, verdicts, forwarder)
     }
+
+    // MARK: Questions
 
     public var isEmpty: Bool { held.isEmpty }
     public var all: Walk { Walk(presses: self, device: nil) }
 
     public func on(_ device: DeviceID) -> Walk { Walk(presses: self, device: device) }
-
-    public func isUnderWay(_ id: PressID) -> Bool { index(of: id) != nil }
     public func isDown(_ id: PressID) -> Bool { index(of: id).map { held[$0].isDown } ?? false }
 
+    public func involves(_ one: Held, _ key: Key) -> Bool {
+        one.press.key == key || (one.chord != nil && chord(of: one).contains(key))
+    }
+
+    /// Empty for a single key.
+    public func chord(of one: Held) -> [Key] {
+        guard let button = one.press.button, let input = one.chord else { return [] }
+        return buttons[button].settings.inputs[Int(input)].source.keys
+    }
+
+    func isUnderWay(_ id: PressID) -> Bool { index(of: id).map { !held[$0].isIgnored } ?? false }
+    func isMapped(_ id: PressID) -> Bool { index(of: id).map { held[$0].press.button != nil } ?? false }
+    func awaitsMinPress(_ id: PressID) -> Bool { index(of: id).map { held[$0].countsAt != .never } ?? false }
+
+    // MARK: Beginning
+
     public func keyWentDown(_ key: Key, _ route: Route, on source: Source) {
-        let press = newPress(route, key: key, start: .origin, on: source)
         // A step has no length to measure.
         let chatter = key.isStep ? .zero : buttons[route.button].settings.chatter
-        let minPress = key.isStep ? .zero : buttons[route.button].settings.minPress
-        begin(Held(press: press, chatter: chatter, position: press.start, chord: route.chord), minPress: minPress)
+        begin(Held(press: newPress(route, key: key, start: .origin, on: source), chatter: chatter, chord: route.chord))
     }
 
-    /// `bridge` is the `chatter` of a contact that no button takes.
-    public func contactLanded(at point: Point, isPalm: Bool, _ route: Route?, bridge: Interval, on source: Source)
-        -> PressID
-    {
-        let press = newPress(route, key: nil, start: point, on: source)
-        let chatter = route.map { buttons[$0.button].settings.chatter } ?? bridge
-        begin(
-            Held(press: press, chatter: chatter, position: point, isPalm: isPalm),
-            minPress: route.map { buttons[$0.button].settings.minPress } ?? .zero)
+    /// The key was down when its device was opened.
+    public func keyWasFound(_ key: Key, _ route: Route?, on source: Source) {
+        _ = ignore(key, chatter: route.map { buttons[$0.button].settings.chatter } ?? .zero, on: source)
+    }
+
+    func contactLanded(_ landing: Landing, isExtra: Bool) -> PressID {
+        let press = newPress(landing.route, key: nil, start: landing.point, on: landing.source)
+        begin(Held(press: press, chatter: chatter(of: landing)), isExtra: isExtra)
         return press.id
     }
 
-    /// A contact that came down unseen presses nothing, and neither do its dropouts.
-    public func contactWasFound(at point: Point, isPalm: Bool, isWithheld: Bool, bridge: Interval, on source: Source)
-        -> PressID
-    {
-        let press = newPress(nil, key: nil, start: point, on: source)
-        held.append(Held(press: press, chatter: bridge, position: point, isPalm: isPalm))
-        forwarder.pressCounted(press, withholding: isWithheld ? .always : .none)
+    func contactWasFound(_ landing: Landing, isForwarded: Bool) -> PressID {
+        let press = newPress(nil, key: nil, start: landing.point, on: landing.source)
+        held.append(Held(press: press, chatter: landing.bridge, isIgnored: !isForwarded))
+        if isForwarded { forwarder.pressCounted(press) }
         return press.id
     }
 
-    /// The contact that one landing at `point` would continue.
-    public func nearestLifted(to point: Point, on source: Source) -> PressID? {
-        var nearest: PressID?
-        var least = source.radius + 1
-        for index in held.indices where held[index].press.device == source.id && !held[index].isDown {
-            guard held[index].press.key == nil, !held[index].isPalm, case let distance = held[index].position.distance(to: point), distance < least
-            else { continue }
-            (nearest, least) = (held[index].press.id, distance)
-        }
-        return nearest
-    }
-
-    public func contactMoved(_ id: PressID, to point: Point, isPalm: Bool) {
+    /// A contact that does not count yet starts elsewhere, and keeps its time.
+    func restart(_ id: PressID, as landing: Landing) {
         guard let index = index(of: id) else { return }
-        held[index].position = point
-        held[index].isPalm = isPalm
-        // A finger that turns out to be a palm is no tap or hold either.
-        guard !held[index].press.isDrag,
-            isPalm || point.distance(to: held[index].press.start) > held[index].press.source.radius
-        else {
-            return
-        }
+        gestures.pressEnded(id, cameUp: nil)
+        timers.cancel(held[index].lengthTimer)
+        held[index].press = Press(
+            id, landing.route, start: landing.point, on: landing.source, at: held[index].press.began)
+        (held[index].chatter, held[index].countsAt) = (chatter(of: landing), .never)
+        guard let button = landing.route?.button else { return forwarder.pressCounted(held[index].press) }
+        gestures.pressBegan(held[index].press)
+        if !held[index].isDown { gestures.inputCameUp(id) }
+        awaitLength(buttons[button].settings.minPress, of: index)
+    }
+
+    // MARK: While it lasts
+
+    func becameDrag(_ id: PressID) {
+        guard let index = index(of: id), !held[index].isIgnored else { return }
         held[index].press.isDrag = true
         gestures.pressBecameDrag(held[index].press)
         forwarder.pressBecameDrag(id)
+    }
+
+    /// While a contact's position is in doubt, its `min_press` and holds wait.
+    func setDoubted(_ id: PressID, _ isDoubted: Bool) {
+        guard let index = index(of: id), held[index].isDoubted != isDoubted else { return }
+        held[index].isDoubted = isDoubted
+        gestures.setDoubted(id, isDoubted)
+        checkLength(of: id)
     }
 
     public func lift(_ id: PressID) {
@@ -132,7 +153,7 @@ public final class Presses {
         timers.cancel(held[index].chatterTimer)
         held[index].upSince = .never
         gestures.inputCameBack(id)
-        countIfDue(id)
+        checkLength(of: id)
     }
 
     public func rejectBounce(of id: PressID) {
@@ -140,6 +161,21 @@ public final class Presses {
         verdicts.reject(
             held[index].press, as: .chatter, gap: held[index].isDown ? nil : timers.now - held[index].upSince)
     }
+
+    /// Acts on `min_press` or `max_press`. What falls due while the input is up waits for it to come back.
+    func checkLength(of id: PressID) {
+        guard let index = index(of: id), held[index].isDown, !held[index].isRefused else { return }
+        if held[index].countsAt != .never {
+            guard held[index].countsAt <= timers.now, !held[index].isDoubted else { return }
+            held[index].countsAt = .never
+            timers.cancel(held[index].lengthTimer)
+            count(index)
+        } else if cutMoment(of: index) <= timers.now {
+            agenda.add(.cut(id))
+        }
+    }
+
+    // MARK: Ending
 
     /// Ends a press that nobody released, and drops the gestures that wait on its timers.
     public func interrupt(_ id: PressID) {
@@ -153,38 +189,92 @@ public final class Presses {
         guard let index = index(of: id) else { return }
         let ended = held.remove(at: index)
         timers.cancel(ended.chatterTimer)
-        timers.cancel(ended.minPressTimer)
-        forwarder.pressEnded(ended.press, interrupted: interrupted)
-        if ended.countsAt != .never && !interrupted { verdicts.reject(ended.press, as: .tooShort, gap: nil) }
-        gestures.pressEnded(id, cameUp: interrupted ? nil : min(ended.upSince, timers.now))
+        if !ended.isIgnored { close(ended, interrupted: interrupted, isInputDown: interrupted) }
+        if ended.isIgnored || ended.press.key == nil { agenda.add(.pressIsGone(id)) }
     }
 
-    /// What falls due while the input is up waits for it to come back.
-    func countIfDue(_ id: PressID) {
-        guard let index = index(of: id), held[index].isDown, held[index].countsAt <= timers.now else {
-            return
+    /// `max_press` ends it as if it had been released.
+    func cut(_ id: PressID) {
+        guard let index = index(of: id), !held[index].isIgnored else { return }
+        close(held[index], interrupted: false, isInputDown: true)
+        startIgnoring(index)
+    }
+
+    /// The contact is stuck.
+    func abandon(_ id: PressID) {
+        guard let index = index(of: id), !held[index].isIgnored else { return }
+        close(held[index], interrupted: true, isInputDown: true)
+        gestures.dropWaiting(around: held[index].press)
+        startIgnoring(index)
+    }
+
+    /// The key is stuck. Returns what stands for it until it is gone.
+    func abandon(_ key: Key, chatter: Interval, on source: Source) -> PressID {
+        for other in on(source.id) where involves(other, key) && !other.isIgnored { interrupt(other.press.id) }
+        let id = on(source.id).first { $0.press.key == key }?.press.id ?? ignore(key, chatter: chatter, on: source)
+        forwarder.keyWasAbandoned(key, as: id, on: source)
+        return id
+    }
+
+    @inline(__always)
+    private func begin(_ new: Held, isExtra: Bool = false) {
+        held.append(new)
+        let (index, isAsleep) = (held.count - 1, sleep.swallowsPress(on: new.press.device))
+        guard !isAsleep, !isExtra else {
+            held[index].isRefused = true
+            return verdicts.reject(new.press, as: isAsleep ? .asleep : .extraFinger, gap: nil)
         }
-        held[index].countsAt = .never
-        timers.cancel(held[index].minPressTimer)
+        guard let button = new.press.button else { return forwarder.pressCounted(new.press) }
+        gestures.pressBegan(new.press)
+        let minPress = buttons[button].settings.minPress
+        if minPress > .zero && new.press.key?.isStep != true { awaitLength(minPress, of: index) } else { count(index) }
+    }
+
+    @inline(never)
+    private func awaitLength(_ minPress: Interval, of index: Int) {
+        held[index].countsAt = held[index].press.began + minPress
+        held[index].lengthTimer = timers.set(
+            .lengthReached(held[index].press.id), at: max(held[index].countsAt, timers.now))
+    }
+
+    private func count(_ index: Int) {
         gestures.pressCounted(held[index].press)
+        guard case let cut = cutMoment(of: index), cut != .never else { return }
+        held[index].lengthTimer = timers.set(.lengthReached(held[index].press.id), at: max(cut, timers.now))
+    }
+
+    private func cutMoment(of index: Int) -> Moment {
+        guard let button = held[index].press.button, buttons[button].settings.maxPress > .zero,
+            !held[index].press.isDrag
+        else { return .never }
+        return held[index].press.began + buttons[button].settings.maxPress
+    }
+
+    private func close(_ ended: Held, interrupted: Bool, isInputDown: Bool) {
+        timers.cancel(ended.lengthTimer)
+        forwarder.pressEnded(ended.press, evenIfDown: isInputDown)
+        if ended.countsAt != .never && !interrupted { verdicts.reject(ended.press, as: .tooShort, gap: nil) }
+        gestures.pressEnded(ended.press.id, cameUp: interrupted ? nil : min(ended.upSince, timers.now))
+    }
+
+    private func startIgnoring(_ index: Int) {
+        let press = held[index].press
+        held[index].press = Press(press.id, nil, key: press.key, start: press.start, on: press.source, at: press.began)
+        (held[index].isIgnored, held[index].countsAt) = (true, .never)
+    }
+
+    private func ignore(_ key: Key, chatter: Interval, on source: Source) -> PressID {
+        held.append(Held(press: newPress(nil, key: key, start: .origin, on: source), chatter: chatter, isIgnored: true))
+        return lastID
     }
 
     private func newPress(_ route: Route?, key: Key?, start: Point, on source: Source) -> Press {
         lastID += 1
-        return Press(
-            id: lastID, began: timers.now, start: start, source: source, key: key, button: route?.button,
-            isWildcard: route?.isWildcard ?? false)
+        return Press(lastID, route, key: key, start: start, on: source, at: timers.now)
     }
 
-    @inline(__always)
-    private func begin(_ new: Held, minPress: Interval) {
-        held.append(new)
-        if sleep.swallowsPress(on: new.press.device) { return verdicts.reject(new.press, as: .asleep, gap: nil) }
-        guard new.press.button != nil else { return forwarder.pressCounted(new.press) }
-        gestures.pressBegan(new.press)
-        guard minPress > .zero else { return gestures.pressCounted(new.press) }
-        held[held.count - 1].countsAt = timers.now + minPress
-        held[held.count - 1].minPressTimer = timers.set(.minPressReached(new.press.id), at: timers.now + minPress)
+    private func chatter(of landing: Landing) -> Interval {
+        landing.route.map { buttons[$0.button].settings.chatter } ?? landing.bridge
     }
 
     private func index(of id: PressID) -> Int? { held.indices.first { held[$0].press.id == id } }

@@ -2,6 +2,10 @@ import GuardModel
 
 /// Something that follows from what an owner has done. `Rules` takes it to the owner that it concerns.
 enum Step {
+    // For Contacts, StuckWatch, Lifts and Presses.
+    case pressIsGone(PressID)
+    case contactWasJudged(Gesture, by: ActionID, Obstacle?)
+    case cut(PressID)
     // For Gestures.
     case reachMilestones(PressID)
     case pressWasAccepted(Press, by: ActionID, work: WorkID?)
@@ -22,8 +26,10 @@ enum Step {
     case startWork(WorkID)
     case cancelWork(WorkID)
     case passTurn(ActionID)
-    // For Scenes.
+    // For Scenes, Idle and Reporter.
     case setScene(of: ActionID)
+    case sceneChanged
+    case announceForwarded(ButtonID, DeviceID)
 }
 
 /// The steps that are still to be taken. Those that one step adds come next, in the order that it added them, so an

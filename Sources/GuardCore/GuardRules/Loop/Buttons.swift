@@ -126,6 +126,8 @@ public final class Buttons {
         return changes
     }
 
+    func regionsMoved() { layout += 1 }
+
     /// Tells of each button that comes or goes.
     func enter(_ scene: String, each changed: (ButtonID) -> Void) {
         self.scene = scene

@@ -31,6 +31,9 @@ public struct Reload {
         rules.readiness.adopt(changes)
         rules.reviews.addAll()
         rules.sleep.adopt(configuration.devices ?? [])
+        rules.idle.adopt(configuration.idle)
+        if !outdated.isEmpty { rules.contacts.forgetRestarts() }
+        rules.finishSteps()
     }
 
     private func retire(_ button: ButtonID) {
@@ -41,5 +44,6 @@ public struct Reload {
         rules.work.cancel(of: button, runningToo: false)
         rules.finishSteps()
         rules.scopes.clear(button)
+        rules.lifts.clear(button)
     }
 }

@@ -20,6 +20,7 @@ public struct Requests {
         for button in chosen {
             cancel(button, runningToo: true)
             rules.scopes.clear(button)
+            rules.lifts.clear(button)
             rules.guards.reset(button)
             rules.reviews.add(button)
         }
@@ -37,7 +38,10 @@ public struct Requests {
         chosen.forEach(rules.reviews.add)
     }
 
-    public func hasLockLastingAsLong(as client: ClientID) -> Bool { rules.locks.hasUntimed(of: client) }
+    /// Whether a lock or a placement lasts for as long as the client stays.
+    public func isAnythingHeld(by client: ClientID) -> Bool {
+        rules.locks.hasUntimed(of: client) || rules.placements.isAnyHeld(by: client)
+    }
 
     /// Lifts every lock from those buttons, whoever set it.
     public func unlock(_ scope: Scope) throws(Refusal) {
@@ -78,6 +82,14 @@ public struct Requests {
     public func requestScene(_ name: String) throws(Refusal) {
         guard rules.buttons.scenes.contains(name) else { throw .unknownScene(name) }
         rules.scenes.set(name)
+        rules.finishSteps()
+    }
+
+    /// It holds until `clientLeft`.
+    public func place(_ name: String, _ placement: Placement, client: ClientID) throws(Refusal) {
+        guard let button = rules.buttons.button(named: name) else { throw .unknownButton(name) }
+        guard rules.buttons[button].settings.isMovable else { throw .notMovable(button: name) }
+        rules.placements.place(button, placement, client: client)
     }
 
     /// Without a name, every entry that has `wake` is meant.
@@ -96,6 +108,7 @@ public struct Requests {
     /// Its unacknowledged work goes on: a crash must not free a payment button.
     public func clientLeft(_ client: ClientID) {
         rules.listeners.remove(client)
+        rules.placements.clientLeft(client)
         if rules.locks.clientLeft(client) { rules.reviews.addAll() }
     }
 

@@ -2,13 +2,17 @@ import GuardModel
 
 /// Puts the owners together, and runs the one loop that carries steps and timers to them.
 ///
-///     Presses -> Gestures -> TapRuns -> Verdicts -> Guards -> WorkTable -> Reporter
-///        |                                 |
-///        '----------> Forwarder <----------'
+///     Contacts -> Presses -> Gestures -> TapRuns -> Verdicts -> Guards -> WorkTable -> Reporter
+///                    |                                 |
+///                    '----------> Forwarder <----------'
 ///
 /// An owner calls only those after it. Whatever goes back, or must wait its turn, is a `Step` on the agenda.
 public final class Rules {
     public let buttons: Buttons
+    public let placements: Placements
+    public let contacts: Contacts
+    public let stuck: StuckWatch
+    public let idle: Idle
     public let presses: Presses
     public let forwarder: Forwarder
     public let sleep: Sleep
@@ -27,6 +31,7 @@ public final class Rules {
     let verdicts: Verdicts
     let taps: TapRuns
     let gestures: Gestures
+    let lifts: Lifts
 
     public init(_ configuration: Configuration, mode: Mode, saved: SavedState, now: Moment) {
         timers = Timers(now: now)
@@ -50,6 +55,11 @@ public final class Rules {
         gestures = Gestures(
             basics, taps: taps, verdicts: verdicts, guards: guards, scopes: scopes, forwarder: forwarder)
         presses = Presses(basics, sleep: sleep, gestures: gestures, verdicts: verdicts, forwarder: forwarder)
+        lifts = Lifts(presses: presses, guards: guards)
+        stuck = StuckWatch(basics, presses: presses, lifts: lifts, work: work)
+        contacts = Contacts(basics, presses: presses, stuck: stuck, lifts: lifts, forwarder: forwarder)
+        idle = Idle(basics, scenes: scenes, work: work)
+        placements = Placements(buttons: buttons)
         readiness = Readiness(basics, guards: guards, memory: memory, work: work)
     }
 
@@ -109,6 +119,14 @@ public final class Rules {
 
     private func takeStep() {
         switch agenda.next() {
+        case .pressIsGone(let press):
+            contacts.pressIsGone(press)
+            stuck.pressIsGone(press)
+        case .contactWasJudged(let gesture, let action, let obstacle):
+            lifts.contactWasJudged(gesture, by: action, obstacle)
+        case .cut(let press):
+            lifts.appMayClick(press)
+            presses.cut(press)
         case .reachMilestones(let press): gestures.reachMilestones(of: press)
         case .pressWasAccepted(let press, let action, let work):
             gestures.pressWasAccepted(press, by: action, work: work)
@@ -131,13 +149,18 @@ public final class Rules {
         case .cancelWork(let id): work.cancel(id)
         case .passTurn(let action): work.passTurn(of: action)
         case .setScene(let action): buttons[action].settings.setScene.map(scenes.set)
+        case .sceneChanged: idle.restart()
+        case .announceForwarded(let button, let device): reporter.announceForwarded(by: button, on: device)
         case nil: break
         }
     }
 
     private func fire(_ timer: Timer) {
         switch timer {
-        case .minPressReached(let press): presses.countIfDue(press)
+        case .doubtOver(let press): contacts.believe(press)
+        case .contactStuck(let press): stuck.contactIsDue(press)
+        case .keyStuck(let key, let device): stuck.keyIsDue(key, on: device)
+        case .lengthReached(let press): presses.checkLength(of: press)
         case .chatterOver(let press): presses.end(press, interrupted: false)
         case .milestone(let press): gestures.reachMilestones(of: press)
         case .tapRunOver(let button, let scope): gestures.closeTapRun(of: button, in: scope)
@@ -145,6 +168,7 @@ public final class Rules {
         case .replayedWorkOver(let id): work.finish(id)
         case .ackOverdue(let id): work.abandon(id)
         case .guardOver(let button): reviews.addWithSiblings(button)
+        case .idle(let entry): idle.fire(entry)
         }
     }
 }

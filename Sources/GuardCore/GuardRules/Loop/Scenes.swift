@@ -2,6 +2,7 @@ import GuardModel
 
 /// A change of scene. Presses under way go on.
 final class Scenes {
+    private let agenda: Agenda
     private let buttons: Buttons
     private let reviews: Reviews
     private let reporter: Reporter
@@ -9,7 +10,7 @@ final class Scenes {
     private let guards: Guards
 
     init(_ basics: Basics, memory: Memory, guards: Guards) {
-        (buttons, reviews, reporter) = (basics.buttons, basics.reviews, basics.reporter)
+        (agenda, buttons, reviews, reporter) = (basics.agenda, basics.buttons, basics.reviews, basics.reporter)
         (self.memory, self.guards) = (memory, guards)
     }
 
@@ -27,6 +28,7 @@ final class Scenes {
     private func enter(_ name: String) {
         guard name != buttons.scene else { return }
         reporter.publish(.scene(name))
+        agenda.add(.sceneChanged)
         buttons.enter(name) { button in
             if buttons[button].isInScene { guards.buttonAppeared(button) }
             reviews.add(button)

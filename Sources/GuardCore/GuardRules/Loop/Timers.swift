@@ -2,7 +2,11 @@ import GuardModel
 
 /// Something that happens at a set moment.
 enum Timer {
-    case minPressReached(PressID)
+    case doubtOver(PressID)
+    case contactStuck(PressID)
+    case keyStuck(Key, DeviceID)
+    /// `min_press` or `max_press`.
+    case lengthReached(PressID)
     case chatterOver(PressID)
     /// A hold or a repeat.
     case milestone(PressID)
@@ -11,12 +15,15 @@ enum Timer {
     case replayedWorkOver(WorkID)
     case ackOverdue(WorkID)
     case guardOver(ButtonID)
+    case idle(Int)
 
     /// At one moment, work ends before anything else happens.
     fileprivate var endsWork: Bool {
         switch self {
         case .replayedWorkOver, .ackOverdue: true
-        case .minPressReached, .chatterOver, .milestone, .tapRunOver, .settled, .guardOver: false
+        case .doubtOver, .contactStuck, .keyStuck, .idle, .lengthReached, .chatterOver, .milestone, .tapRunOver,
+            .settled, .guardOver:
+            false
         }
     }
 }

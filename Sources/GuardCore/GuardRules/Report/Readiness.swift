@@ -37,14 +37,14 @@ public final class Readiness {
         }
     }
 
-    public func status(down: Set<ButtonID>) -> [ButtonStatus] {
+    public func status() -> [ButtonStatus] {
         buttons.all.map { button in
             var status = ButtonStatus(name: buttons[button].settings.name, group: buttons[button].settings.group)
             status.block =
                 buttons[button].isInScene
                 ? obstacle(to: button).map { guards.explain($0.obstacle, to: $0.action) } : Block(.hidden)
             status.announcedReason = reporter.announceable(status.block?.reason, of: button)
-            (status.isDown, status.counts) = (down.contains(button), reporter.counts(of: button))
+            status.counts = reporter.counts(of: button)
             status.enabledByRequest = memory.enabledByRequest(button)
             status.actions = buttons[button].actions.map { action in
                 ActionStatus(

@@ -57,8 +57,11 @@ public final class Reporter {
 
     /// An acceptance, as yet with nothing but its names.
     func verdict(on button: ButtonID, press: Press?) -> Verdict {
-        let device = deviceNames.indices.first { deviceNames[$0].device == press?.device }
-        return Verdict(button: buttons[button].settings.name, device: device.map { deviceNames[$0].name })
+        Verdict(button: buttons[button].settings.name, device: name(of: press?.device))
+    }
+
+    func announceForwarded(by button: ButtonID, on device: DeviceID) {
+        publish(.forwarded(button: buttons[button].settings.name, device: name(of: device)))
     }
 
     /// Nil for an acceptance that is only counted, because even its timing would give typing away.
@@ -81,5 +84,9 @@ public final class Reporter {
 
     func adopt(_ changes: Buttons.Changes) {
         for button in changes.newButtons { counts.put(Counts(), at: button.value) }
+    }
+
+    private func name(of device: DeviceID?) -> String? {
+        deviceNames.indices.first { deviceNames[$0].device == device }.map { deviceNames[$0].name }
     }
 }

@@ -50,4 +50,15 @@ struct Work {
 enum Errand: Hashable {
     case onReject(button: String, action: String)
     case wake(entry: String)
+    case stuck(PressID)
+    case idle(entry: Int)
+
+    var purpose: Job.Purpose {
+        switch self {
+        case .onReject: .onReject
+        case .wake: .wake
+        case .stuck: .stuck
+        case .idle: .idle
+        }
+    }
 }

@@ -122,10 +122,10 @@ final class WorkTable {
 
     /// A `wake` command is started past the limit on commands, or the screen would stay dark.
     func run(_ plain: Job, as errand: Errand) {
-        if case .onReject = errand, commandCount >= Limits.commands { return }
+        guard errand.purpose == .wake || commandCount < Limits.commands else { return }
         guard mode.isLive, !errands.values.contains(errand) else { return }
         var job = plain
-        job.id = newID()
+        (job.id, job.purpose) = (newID(), errand.purpose)
         errands[job.id] = errand
         addCommand()
         reporter.request(.start(job))

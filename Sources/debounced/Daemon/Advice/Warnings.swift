@@ -20,6 +20,7 @@ package struct Warnings {
         warnings.checkEntries(survey: survey)
         warnings.checkFiltering()
         warnings.checkScenes()
+        FingerWarnings(loaded: loaded, problems: warnings.problems).check(survey: survey)
         warnings.checkGroups()
         return warnings.problems.warnings
     }
@@ -33,7 +34,10 @@ package struct Warnings {
             verdicts[key] = fault
             if let fault = fault ?? Warnings.shellFault(of: command) { problems.warn(place, fault) }
         }
-        for entry in entries { check(entry.wake?.run, at: loaded.devicePlaces[entry.name]) }
+        for entry in entries {
+            for command in [entry.wake?.run, entry.stuck?.run] { check(command, at: loaded.devicePlaces[entry.name]) }
+        }
+        for (idle, place) in zip(loaded.configuration.idle, loaded.idlePlaces) { check(idle.run, at: place) }
         for button in loaded.configuration.buttons {
             for action in button.actions {
                 let origins = loaded.buttonOrigins[button.name]?.actions[action.name]
@@ -95,9 +99,9 @@ package struct Warnings {
 
     private func checkFiltering() {
         let access = Dictionary(entries.map { ($0.name, $0.access) }) { first, _ in first }
-        let filteredKinds = Set(entries.filter { $0.access == .filter }.map(\.conditions.kind))
+        let filteredKinds = Set(entries.filter { $0.access.filters }.map(\.conditions.kind))
         func isFiltered(_ input: Binding) -> Bool {
-            guard input.device == nil else { return input.device.flatMap { access[$0] } == .filter }
+            guard input.device == nil else { return input.device.flatMap { access[$0] }?.filters == true }
             let unfit: [DeviceKind?] = input.source.isPlace ? [.keyboard, .mouse, .touchpad, .gamepad] : [.touchscreen]
             return !filteredKinds.subtracting(unfit).isEmpty
         }
@@ -114,6 +118,14 @@ package struct Warnings {
                     problems.warn(place, "a button on BTN_TOUCH does not filter touches; use region: anywhere")
                 } else if !key.canBeWithheld && isFiltered(input) {
                     problems.warn(place, "\(key.name) is not filtered: switches and axes are always forwarded")
+                }
+            }
+            if button.inputs.contains(where: isFiltered) && !button.consumes {
+                for action in button.actions where action.gesture == .press && action.settle > .seconds(1) {
+                    problems.warn(
+                        origins.actions[action.name]?["settle"] ?? origins.place,
+                        "the app gets each press of \(button.name.quoted) \(action.settle.text) late, since the filter waits for this settle; give the action gesture: tap"
+                    )
                 }
             }
             if !button.inputs.contains(where: isFiltered) {

@@ -61,6 +61,7 @@ package final class Playback {
             player.hasEnded = true
             engine.advance(to: player.track.time)
             player.device.map(engine.recordingEnded)
+            if nextPlayer == nil { engine.inputEnded() }
             return
         }
         if let device = player.device { engine.receive(frame, from: device) }

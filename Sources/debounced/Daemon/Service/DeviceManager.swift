@@ -134,6 +134,7 @@ package final class DeviceManager: @unchecked Sendable {
             let verb = [.filter: "filtering", .exclusive: "holding"][live.effectiveEntry.access] ?? "reading"
             loop.sendAndWait { [unowned live] in $0.add(live) }
             Log.info("device \(entry.name): \(verb) \(node.path), \(description.name.quoted) (\(description.kindName))")
+            if let doubt = configuration.unmeasurableRadius(on: description, as: entry) { Log.warning(doubt) }
             if live.awaitsUinput { scan(after: .seconds(5)) }
         }
     }

@@ -49,9 +49,12 @@ final class RequestHandler: @unchecked Sendable {
             ask(answer, { try $0.requests.reset(scope) }) { self.runner.whenStopped { self.change(answer) { _ in } } }
         case .lock(let scope, let duration):
             client.isKnownToLoop = true
-            changeLocks(of: client, answer) { try $0.requests.lock(scope, for: duration, client: id) }
+            changeHolds(of: client, answer) { try $0.requests.lock(scope, for: duration, client: id) }
+        case .place(let button, let placement):
+            client.isKnownToLoop = true
+            changeHolds(of: client, answer) { try $0.requests.place(button, placement, client: id) }
         case .unlock(let scope):
-            changeLocks(of: client, answer) { try $0.requests.unlock(scope) }
+            changeHolds(of: client, answer) { try $0.requests.unlock(scope) }
         case .trigger(let button, let action, let force):
             let isPrivileged = client.isPrivileged
             ask(answer, { try $0.requests.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }) {
@@ -130,15 +133,15 @@ final class RequestHandler: @unchecked Sendable {
         ask(answer, change) { self.stateFile.whenWritten(on: self.queue) { answer(.success(nil)) } }
     }
 
-    private func changeLocks(
+    private func changeHolds(
         of client: Client, _ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void
     ) {
         let id = client.id
         ask(answer) { engine in
             try change(engine)
-            return engine.requests.hasLockLastingAsLong(as: id)
-        } then: { holdsLock in
-            client.holdsLock = holdsLock
+            return engine.requests.isAnythingHeld(by: id)
+        } then: { holdsSomething in
+            client.holdsSomething = holdsSomething
             answer(.success(nil))
         }
     }
@@ -162,8 +165,10 @@ final class RequestHandler: @unchecked Sendable {
 
 extension Device {
     fileprivate var report: DeviceReport {
-        DeviceReport(
+        var report = DeviceReport(
             entry: entry.name, name: description.name, path: description.paths.first, kind: description.kindName,
             access: entry.access.rawValue)
+        (report.stuck, report.dropped) = (stuckCount, drops)
+        return report
     }
 }

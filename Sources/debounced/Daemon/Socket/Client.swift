@@ -17,7 +17,8 @@ final class Client: @unchecked Sendable {
     var subscription: Subscription?
     /// The input loop must hear of it when the client leaves.
     var isKnownToLoop: Bool = false
-    var holdsLock: Bool = false
+    /// A lock or a placement, which lasts as long as the connection.
+    var holdsSomething: Bool = false
     /// Requests are answered one at a time, so that replies keep their order.
     var isAwaitingReply: Bool = false
     var isWatchedForRoom: Bool = false

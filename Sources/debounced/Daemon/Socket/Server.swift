@@ -139,7 +139,7 @@ final class Server: @unchecked Sendable {
             return
         case .ended:
             // A client that has only closed its own side still gets its events and keeps its locks.
-            let hasReasonToStay = client.subscription != nil || client.holdsLock || !client.backlog.isEmpty
+            let hasReasonToStay = client.subscription != nil || client.holdsSomething || !client.backlog.isEmpty
             if client.backlog.hasHungUp || !hasReasonToStay { close(client) }
         case .tooLong:
             reply(.failure(RequestError(.tooLarge, "the line is longer than the limit of 64 KiB")), id: nil, to: client)

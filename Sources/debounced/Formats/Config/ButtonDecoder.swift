@@ -34,16 +34,26 @@ struct ButtonDecoder {
         button.consumes = fields.value("consume") { try $0.boolean() } ?? false
         button.reveals = fields.value("reveal") { try $0.boolean() } ?? false
 
+        button.maxPress = fields.value("max_press") { try $0.duration() } ?? .zero
+        button.entryWait = fields.value("entry_wait") { try $0.duration() }
+        button.isMovable = fields.value("movable") { try $0.boolean() } ?? false
+        button.radius = fields.value("radius") { try $0.radius() }
+        if case .pixels = button.radius, !inputs.hasSize(forAll: button.inputs) {
+            fields.refuse(["radius"], Node.needsSize)
+        }
+
         var inherited = Inheritance([layer, defaults].compactMap { $0 })
         if isGuarded {
             button.chatter = inherited.take("chatter", \.chatter) ?? ButtonSettings.defaultChatter
             button.minPress = inherited.take("min_press", \.minPress, depth: button.takesAnyKey ? 1 : 2) ?? .zero
         } else {
-            fields.refuse(Vocabulary.guards + ["chatter", "min_press", "group"], ActionDecoder.unguarded)
+            fields.refuse(Vocabulary.guards + ["chatter", "min_press", "group", "entry_wait"], ActionDecoder.unguarded)
             button.chatter = .zero
         }
         origins.own = inherited.origins
-        for name in ["group", "scenes", "consume", "led"] { origins.own[name] = fields.place(of: name) }
+        for name in ["group", "scenes", "consume", "led", "entry_wait", "radius"] {
+            origins.own[name] = fields.place(of: name)
+        }
 
         let decoder = ActionDecoder(
             button: fields.has("actions") ? layer : nil, defaults: button.takesAnyKey ? nil : defaults,

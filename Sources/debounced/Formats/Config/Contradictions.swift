@@ -11,6 +11,31 @@ struct Contradictions {
         checkReleases()
         checkTapWindows()
         checkInputs()
+        checkMaxPress()
+        checkPlaces()
+        if !fields.has("scenes") {
+            fields.refuse(["entry_wait"], "cannot apply: without scenes the button is always there")
+        }
+    }
+
+    private func checkMaxPress() {
+        guard button.maxPress > .zero else { return }
+        if button.maxPress <= button.minPress {
+            fields.refuse(
+                ["max_press"], "would end every press before min_press: \(button.minPress.text) lets it count")
+        }
+        if let hold = button.actions.first(where: { $0.gesture == .hold && $0.holdTime >= button.maxPress }) {
+            fields.refuse(["max_press"], "would end every press before its hold at \(hold.holdTime.text) could fire")
+        }
+    }
+
+    private func checkPlaces() {
+        guard !button.inputs.isEmpty else { return }
+        let places = button.inputs.map(\.source).filter(\.isPlace)
+        if places.isEmpty { fields.refuse(["radius"], "cannot apply: a key has no position") }
+        if button.isMovable && places.count(where: { $0 != .anywhere }) != 1 {
+            fields.refuse(["movable"], "needs exactly one region that is a rectangle")
+        }
     }
 
     private func checkReleases() {
@@ -48,6 +73,7 @@ struct Contradictions {
         if !sources.isEmpty && sources.allSatisfy({ $0.keys.contains(where: \.isStep) }) {
             let reason = "cannot apply: a step of a wheel is down and up at one instant"
             if button.minPress > .zero { fields.refuse(["min_press"], reason) }
+            if button.maxPress > .zero { fields.refuse(["max_press"], reason) }
             if button.chatter > .zero { fields.refuse(["chatter"], reason) }
             for action in actions {
                 action.fields.refuse(["repeat"], reason)

@@ -10,12 +10,17 @@ enum DeviceDecoder {
         if fields.has("rotate") { fields.refuse(["calibration"], "cannot stand beside rotate; one matrix does both") }
         entry.calibration = fields.value("rotate", rotation) ?? fields.value("calibration", calibration)
         entry.size = fields.value("size", size)
-        entry.radius = fields.value("radius", radius) ?? entry.radius
+        entry.radius = fields.value("radius") { try $0.radius() } ?? entry.radius
+        if case .pixels = entry.radius, !fields.has("size") { fields.refuse(["radius"], Node.needsSize) }
+        entry.fingers = fields.value("fingers") { try $0.count() }
+        entry.isSteady = fields.value("steady") { try $0.boolean() } ?? false
+        entry.stuck = fields["stuck"].flatMap { stuck($0, problems: problems) }
         entry.axes = fields["axes"].flatMap { axes($0, problems: problems) }
         entry.wake = fields["wake"].map { wake($0, problems: problems) }
         if let kind = entry.conditions.kind, kind == .keyboard || kind == .mouse {
             fields.refuse(
-                ["rotate", "calibration", "size", "radius", "axes"], "cannot apply: a \(kind) has no position")
+                ["rotate", "calibration", "size", "radius", "axes", "fingers", "steady"],
+                "cannot apply: a \(kind) has no position")
         }
         return entry
     }
@@ -34,12 +39,23 @@ enum DeviceDecoder {
     private static func wake(_ node: Node, problems: Problems) -> DeviceEntry.Wake {
         let fields = Fields(node, of: "wake", allowed: Vocabulary.wake, problems: problems)
         var wake = DeviceEntry.Wake()
-        var options = Inheritance([Layer(fields)])
         wake.after = fields.value("after") { try $0.duration() }.flatMap { $0 == .zero ? nil : $0 }
         wake.grace = fields.value("grace") { try $0.duration() } ?? wake.grace
-        wake.run = options.command(fields.value("run") { try $0.commandLine() })
-        if !fields.has("run") { fields.refuse(Vocabulary.commandOptions, "cannot apply without a command to run") }
+        wake.run = fields.ownCommand()
         return wake
+    }
+
+    private static func stuck(_ node: Node, problems: Problems) -> DeviceEntry.Stuck? {
+        guard node.text == nil else {
+            let after = problems.checking(node) { node in
+                do throws(Failure) { return try node.duration() } catch { throw Failure("stuck: \(error.message)") }
+            }
+            return after.flatMap { $0 == .zero ? nil : DeviceEntry.Stuck(after: $0) }
+        }
+        let fields = Fields(node, of: "stuck", allowed: Vocabulary.stuck, problems: problems)
+        if !fields.has("after") { problems.error(node.place, "stuck needs after, as in {after: 30s}") }
+        let command = fields.ownCommand()
+        return fields.value("after") { try $0.positiveDuration() }.map { DeviceEntry.Stuck(after: $0, run: command) }
     }
 
     private static func id(_ node: Node) throws -> (UInt16, UInt16) {
@@ -78,13 +94,6 @@ enum DeviceDecoder {
             throw Failure("expected pixels across and down, as in 1920x1080")
         }
         return ScreenSize(width: Int(sides[0]), height: Int(sides[1]))
-    }
-
-    private static func radius(_ node: Node) throws(Failure) -> Double {
-        guard case .percent(let percent)? = try? node.length(), percent <= 100 else {
-            throw Failure("expected a share of the screen from 0% to 100%, as in 8%")
-        }
-        return percent / 100
     }
 
     private static func axes(_ node: Node, problems: Problems) -> DeviceEntry.Axes? {

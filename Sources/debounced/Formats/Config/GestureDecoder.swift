@@ -12,8 +12,8 @@ enum GestureDecoder {
         let gesture = written ?? .press
         var action = ActionSettings(name: name ?? gesture.rawValue)
         action.gesture = gesture
-        action.taps = fields.value("taps", count) ?? action.taps
-        action.holdTime = fields.value("after", length) ?? action.holdTime
+        action.taps = fields.value("taps") { try $0.count() } ?? action.taps
+        action.holdTime = fields.value("after", { try $0.positiveDuration() }) ?? action.holdTime
         action.repeats = fields["repeat"].flatMap { repeats($0, problems: fields.problems) }
         // A misspelt gesture is error enough.
         if written != nil || !fields.has("gesture") {
@@ -21,27 +21,14 @@ enum GestureDecoder {
             if gesture != .hold { fields.refuse(["after"], "cannot apply: it needs gesture: hold") }
             if gesture != .press { fields.refuse(["repeat"], "cannot apply: only a press repeats") }
         }
-        return (action, fields.value("within", length))
-    }
-
-    private static func count(_ node: Node) throws(Failure) -> Int {
-        guard let count = Int32(try node.string().trimmed), count > 0 else {
-            throw Failure("expected a count from 1 up")
-        }
-        return Int(count)
-    }
-
-    private static func length(_ node: Node) throws(Failure) -> Interval {
-        let length = try node.duration()
-        guard length > .zero else { throw Failure("must be more than 0") }
-        return length
+        return (action, fields.value("within", { try $0.positiveDuration() }))
     }
 
     private static func repeats(_ node: Node, problems: Problems) -> ActionSettings.Repeat? {
         let fields = Fields(node, of: "repeat", allowed: Vocabulary.repeats, problems: problems)
         if !fields.has("every") { problems.error(node.place, "repeat needs every, as in {after: 400ms, every: 100ms}") }
         let after = fields.value("after") { try $0.duration() } ?? .zero
-        guard let every = fields.value("every", length) else { return nil }
+        guard let every = fields.value("every", { try $0.positiveDuration() }) else { return nil }
         if every < shortestBeat { fields.refuse(["every"], "is shorter than the limit of 1ms") }
         return ActionSettings.Repeat(after: after == .zero ? every : after, every: every)
     }

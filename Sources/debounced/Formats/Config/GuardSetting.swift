@@ -77,7 +77,7 @@ extension Block {
         case .quiet: "It waits for the presses to stop."
         case .limit: isTimed ? "It has used its limit for now." : "It has used its limit; debounced reset clears that."
         case .hidden: "It does not exist in the current scene, \(scene)."
-        case .chatter, .tooShort, .asleep, .superseded, .cancelled: ""
+        case .chatter, .tooShort, .extraFinger, .asleep, .superseded, .cancelled: ""
         }
     }
 }

@@ -35,6 +35,14 @@ struct InputDecoder {
         }
     }
 
+    /// Whether each screen that these inputs may come from has a `size`.
+    func hasSize(forAll inputs: [Binding]) -> Bool {
+        inputs.filter(\.source.isPlace).allSatisfy { input in
+            guard let name = input.device else { return !screens.isEmpty && screens.allSatisfy { $0.size != nil } }
+            return entriesByName[name].map { $0.size != nil } ?? true
+        }
+    }
+
     private func input(_ fields: Fields, at place: Place) -> [Placed] {
         let entry = fields.value("device", entry)
         let device = fields["device"]?.text

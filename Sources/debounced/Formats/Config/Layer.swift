@@ -72,3 +72,12 @@ struct Inheritance {
         return command
     }
 }
+
+extension Fields {
+    /// The `run` of a mapping that inherits nothing, with its options.
+    func ownCommand() -> Command? {
+        if !has("run") { refuse(Vocabulary.commandOptions, "cannot apply without a command to run") }
+        var options = Inheritance([Layer(self)])
+        return options.command(value("run") { try $0.commandLine() })
+    }
+}

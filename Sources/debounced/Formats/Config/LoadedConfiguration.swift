@@ -8,6 +8,7 @@ package struct LoadedConfiguration {
     package private(set) var configuration: Configuration = Configuration()
     package private(set) var buttonOrigins: [String: ButtonOrigins] = [:]
     package private(set) var devicePlaces: [String: Place] = [:]
+    package private(set) var idlePlaces: [Place] = []
     /// The settings that are written for actions to take: those of `defaults`, and of buttons with `actions`.
     package private(set) var inheritable: [(name: String, place: Place)] = []
     package let fileNames: [String]
@@ -42,6 +43,9 @@ package struct LoadedConfiguration {
             return DeviceDecoder.entry(named: name, node, problems: problems)
         }
         decodeInitialScene(files, problems: problems)
+        for list in files.compactMap({ $0["idle"] }) where !list.isNull {
+            for node in list.items ?? [list] { decodeIdle(node, problems: problems) }
+        }
         let defaults = section("defaults", of: files).map {
             Layer(Fields($0, of: "defaults", allowed: Vocabulary.defaults, problems: problems))
         }
@@ -66,6 +70,19 @@ package struct LoadedConfiguration {
         guard let first = setters.first, let place = first.place(of: "initial_scene") else { return }
         for other in setters.dropFirst() { other.refuse(["initial_scene"], "is set twice; it is also at \(place)") }
         configuration.initialScene = first.value("initial_scene") { try $0.name() } ?? configuration.initialScene
+    }
+
+    private mutating func decodeIdle(_ node: Node, problems: Problems) {
+        let fields = Fields(node, of: "idle", allowed: Vocabulary.idle, problems: problems)
+        if node.text == nil && !fields.has("after") {
+            problems.error(node.place, "idle needs after, as in {after: 60s, set_scene: home}")
+        }
+        var idle = IdleSettings(after: fields.value("after") { try $0.positiveDuration() } ?? .zero)
+        idle.scenes = fields.value("scenes") { try $0.names() }
+        idle.setScene = fields.value("set_scene") { try $0.name() }
+        idle.run = fields.ownCommand()
+        configuration.idle.append(idle)
+        idlePlaces.append(node.place)
     }
 
     /// The section's pairs from every file. What two files both set then shows as a repeat.

@@ -32,3 +32,20 @@ extension DeviceDescription {
     package var id: String { "\(padded(vendor, to: 4, radix: 16)):\(padded(product, to: 4, radix: 16))" }
     package var kindName: String { kind?.rawValue ?? "other" }
 }
+
+extension Configuration {
+    /// A warning, if a radius that applies to the device is in a unit that cannot be measured on it.
+    package func unmeasurableRadius(on device: DeviceDescription, as entry: DeviceEntry) -> String? {
+        guard let surface = Surface(device, entry: entry) else { return nil }
+        let own = buttons.filter { $0.inputs.contains { $0.source.isPlace && $0.device ?? entry.name == entry.name } }
+        for radius in [entry.radius] + own.compactMap(\.radius)
+        where Reach(radius, pixels: entry.size, millimetres: surface.millimetres) == nil {
+            let lack =
+                if case .pixels = radius { "has no size, so a radius in px" } else {
+                    "gives no resolution, so a radius in mm"
+                }
+            return "\(device.name.quoted) \(lack) is taken as 8% of the screen"
+        }
+        return nil
+    }
+}

@@ -31,6 +31,29 @@ extension Node {
 
     func duration() throws(Failure) -> Interval { try Interval(parsing: string()) }
 
+    func positiveDuration() throws(Failure) -> Interval {
+        let length = try duration()
+        guard length > .zero else { throw Failure("must be more than 0") }
+        return length
+    }
+
+    func count() throws(Failure) -> Int {
+        guard let count = Int32(try string().trimmed), count > 0 else { throw Failure("expected a count from 1 up") }
+        return Int(count)
+    }
+
+    static let needsSize: String = "in px needs the device's size, such as size: 1920x1080 in its entry; or use %"
+
+    func radius() throws(Failure) -> Radius {
+        switch text.flatMap(quantity) {
+        case (let number, "%")? where number <= 100: return .fraction(number / 100)
+        case (let number, "px")?: return .pixels(number)
+        case (let number, "mm")?: return .millimetres(number)
+        case (0, "")?: return .fraction(0)
+        default: throw Failure("expected a share of the screen from 0% to 100%, as in 8%, or a length in px or mm")
+        }
+    }
+
     func choice<Choice: CaseIterable & RawRepresentable<String>>() throws(Failure) -> Choice {
         let text = try string()
         if let choice = word.flatMap(Choice.init) { return choice }

@@ -1,11 +1,13 @@
 /// The settings that each kind of mapping may hold.
 package enum Vocabulary {
-    static let top: [String] = ["devices", "defaults", "buttons", "initial_scene"]
+    static let top: [String] = ["devices", "defaults", "buttons", "initial_scene", "idle"]
     static let device: [String] = [
         "name", "phys", "uniq", "path", "id", "kind", "access", "rotate", "calibration", "size", "radius", "axes",
-        "wake",
+        "wake", "stuck", "fingers", "steady",
     ]
     static let wake: [String] = ["after", "grace", "run"] + commandOptions
+    static let stuck: [String] = ["after", "run"] + commandOptions
+    static let idle: [String] = ["after", "scenes", "set_scene", "run"] + commandOptions
     static let axes: [String] = ["x", "y"]
     static let defaults: [String] =
         ["chatter", "min_press"] + GuardSetting.all.filter(\.fitsDefaults).map(\.name) + ["timeout"]
@@ -21,7 +23,7 @@ package enum Vocabulary {
     static let button: [String] =
         input + action + [
             "inputs", "actions", "chatter", "min_press", "group", "guard", "allow_trigger", "consume", "reveal",
-            "scenes", "led",
+            "scenes", "led", "max_press", "radius", "entry_wait", "movable",
         ]
     static let repeats: [String] = ["after", "every"]
     static let led: [String] = ["name", "when"]

@@ -3,7 +3,7 @@ import Support
 
 extension Event {
     package enum Kind: String, CaseIterable, JSONReadable, Sendable {
-        case accepted, rejected, finished, state, device, wake, scene, reload
+        case accepted, rejected, finished, state, device, wake, scene, reload, stuck, idle, forwarded
     }
 
     package var kind: Kind {
@@ -15,6 +15,9 @@ extension Event {
         case .wake: .wake
         case .scene: .scene
         case .reload: .reload
+        case .stuck: .stuck
+        case .idle: .idle
+        case .forwarded: .forwarded
         }
     }
 
@@ -24,8 +27,9 @@ extension Event {
         switch body {
         case .verdict(let verdict): verdict.button
         case .finished(let work): work.button
-        case .state(let button, _): button
-        case .device, .wake, .scene, .reload: nil
+        case .state(let button, _), .forwarded(let button, _): button
+        case .stuck(_, let button, _): button
+        case .device, .wake, .scene, .reload, .idle: nil
         }
     }
 }
@@ -80,6 +84,11 @@ extension Event.Body {
         case .device: self = try .device(json.required("device"), isPresent: json.required("present"))
         case .wake: self = .wake(device: try json.required("device"))
         case .scene: self = .scene(try json.required("scene"))
+        case .stuck:
+            self = try .stuck(
+                device: json.required("device"), button: json.optional("button"), isDown: json.required("down"))
+        case .idle: self = .idle(scene: try json.required("scene"))
+        case .forwarded: self = .forwarded(button: try json.required("button"), device: json.optional("device"))
         case .reload: self = .reload(succeeded: try json.required("ok"))
         }
     }
@@ -103,7 +112,14 @@ extension Event.Body {
             object.add("device", name)
             object.add("present", isPresent)
         case .wake(let device): object.add("device", device)
-        case .scene(let name): object.add("scene", name)
+        case .stuck(let device, let button, let isDown):
+            object.add("device", device)
+            object.add("button", button)
+            object.add("down", isDown)
+        case .forwarded(let button, let device):
+            object.add("button", button)
+            object.add("device", device)
+        case .scene(let name), .idle(let name): object.add("scene", name)
         case .reload(let succeeded): object.add("ok", succeeded)
         }
     }

@@ -68,7 +68,9 @@ package struct EventTable: Sendable {
             ])
         case .state(_, let reason): reason?.rawValue ?? ""
         case .device(let name, let isPresent): "\(name), \(isPresent ? "plugged in" : "unplugged")"
-        case .wake(let name), .scene(let name): name
+        case .stuck(let device, _, let isDown): "\(device), \(isDown ? "stays down, and is ignored" : "has come up")"
+        case .forwarded: "became a drag"
+        case .wake(let name), .scene(let name), .idle(let name): name
         case .reload(let succeeded): succeeded ? "ok" : "failed"
         }
     }

@@ -12,16 +12,17 @@ package enum Request: Equatable, JSONWritable {
     case trigger(button: String, action: String?, force: Bool)
     case scene(String)
     case setAsleep(Bool, device: String?)
+    case place(button: String, Placement)
     case reload
 
     private enum Operation: String, CaseIterable {
-        case subscribe, status, done, enable, disable, reset, lock, unlock, trigger, scene, sleep, wake, reload
+        case subscribe, status, done, enable, disable, reset, lock, unlock, trigger, scene, sleep, wake, place, reload
     }
 
     /// Whether it lasts for as long as its connection does.
     package var keepsConnection: Bool {
         switch self {
-        case .subscribe, .lock(_, for: nil): true
+        case .subscribe, .place, .lock(_, for: nil): true
         default: false
         }
     }
@@ -62,6 +63,7 @@ package enum Request: Equatable, JSONWritable {
                 force: try fields.flag("force") ?? false)
         case .scene: self = .scene(try fields.required("scene", "text", \.string))
         case .sleep, .wake: self = .setAsleep(op == .sleep, device: try fields.text("device"))
+        case .place: self = .place(button: try fields.required("button", "text", \.string), try fields.placement())
         case .reload: self = .reload
         }
     }
@@ -107,6 +109,9 @@ package enum Request: Equatable, JSONWritable {
         case .setAsleep(let isAsleep, let device):
             begin(isAsleep ? .sleep : .wake)
             object.add("device", device)
+        case .place(let button, let placement):
+            begin(.place, .button(button))
+            object.add("region", value: placement.region ?? JSON.null)
         case .reload: begin(.reload)
         }
     }
@@ -151,6 +156,13 @@ private struct RequestFields {
     func lockDuration() throws(RequestError) -> Interval? {
         try optional("for_ms", "a number above 0, up to the limit of 30 days") { field in
             field.interval.flatMap { $0 > .zero && $0 <= Limits.longestInterval ? $0 : nil }
+        }
+    }
+
+    func placement() throws(RequestError) -> Placement {
+        guard json["region"] != .null else { return .hidden }
+        return try required("region", "null, or x, y, width and height in fractions of the screen") {
+            Placement(region: $0)
         }
     }
 

@@ -54,6 +54,10 @@ package struct DeviceReport: Message, Equatable {
     package let path: String?
     package let kind: String
     package let access: String
+    /// How many of its inputs are stuck.
+    package var stuck: Int = 0
+    /// How often the kernel has dropped its events.
+    package var dropped: UInt64 = 0
 
     package init(entry: String, name: String, path: String?, kind: String, access: String) {
         (self.entry, self.name, self.path, self.kind, self.access) = (entry, name, path, kind, access)
@@ -63,6 +67,7 @@ package struct DeviceReport: Message, Equatable {
         try self.init(
             entry: json.required("device"), name: json.required("name"), path: json.optional("path"),
             kind: json.required("kind"), access: json.required("access"))
+        (stuck, dropped) = (json.optional("stuck") ?? 0, json.optional("dropped") ?? 0)
     }
 
     package func writeFields(to object: inout JSONWriter) {
@@ -71,6 +76,8 @@ package struct DeviceReport: Message, Equatable {
         object.add("path", path)
         object.add("kind", kind)
         object.add("access", access)
+        object.add("stuck", value: stuck)
+        object.add("dropped", value: dropped)
     }
 }
 
@@ -80,6 +87,8 @@ package struct ButtonReport: Message, Equatable {
     /// Nil also where the reason is unknown.
     package let block: Block?
     package let isDown: Bool
+    package let isStuck: Bool
+    package let placement: Placement?
     package let group: String?
     package let enabledByRequest: Bool?
     package let accepted: UInt64
@@ -89,6 +98,7 @@ package struct ButtonReport: Message, Equatable {
     package init(_ status: ButtonStatus) {
         (name, isReady, block, isDown) = (status.name, status.block == nil, status.block, status.isDown)
         (group, enabledByRequest, actions) = (status.group, status.enabledByRequest, status.actions)
+        (isStuck, placement) = (status.isStuck, status.placement)
         (accepted, rejected) = (status.counts.accepted, status.counts.rejected)
     }
 
@@ -97,6 +107,8 @@ package struct ButtonReport: Message, Equatable {
         isReady = try json.required("ready")
         block = try? Block(json: json)
         isDown = try json.required("down")
+        isStuck = json.optional("stuck") ?? false
+        placement = json["placed"].map { Placement(region: $0) ?? .hidden }
         group = json.optional("group")
         enabledByRequest = json.optional("enabled_by_request")
         accepted = json["counts"]?.optional("accepted") ?? 0
@@ -109,6 +121,8 @@ package struct ButtonReport: Message, Equatable {
         object.add("ready", isReady)
         block?.writeFields(to: &object)
         object.add("down", isDown)
+        if isStuck { object.add("stuck", true) }
+        object.add("placed", value: placement.map { $0.region ?? .bool(false) })
         object.add("group", group)
         object.add("enabled_by_request", enabledByRequest)
         object.add(object: "counts") { counts in

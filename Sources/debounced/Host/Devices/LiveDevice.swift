@@ -69,8 +69,7 @@ package final class LiveDevice: @unchecked Sendable {
     }
 
     package func forward() {
-        guard let clone else { return }
-        attached?.takeForwarded { clone.send($0) }
+        attached?.takeForwarded { clone?.send($0) }
     }
 
     /// A desktop writes all of a keyboard's LEDs whenever one of them changes.

@@ -59,7 +59,13 @@ package final class CommandRunner {
     package func start(_ job: Job) {
         let subject = [job.button, job.action].compactMap { $0 }.joined(separator: "/")
         let label =
-            job.button == nil ? "wake of \(job.device ?? "")" : subject + (job.reason == nil ? "" : " on_reject")
+            switch job.purpose {
+            case .work: subject
+            case .onReject: subject + " on_reject"
+            case .wake: "wake of \(job.device ?? "")"
+            case .stuck: "stuck of \(job.device ?? "")"
+            case .idle: "idle"
+            }
         do {
             let launch = try Launch(job.command, facts: Facts.variables(for: job, instance: instance))
             let (output, writer) = try CommandOutput.open(label: label, watcher: watcher)

@@ -27,19 +27,27 @@ enum Metrics {
                 action.usesLeft.map { Sample(["button": button.name, "action": action.name], String($0)) }
             }
         }
-        var present = Dictionary((status.entries ?? []).map { ($0, 0) }, uniquingKeysWith: +)
-        for device in status.devices { present[device.entry, default: 0] += 1 }
-        let devices: [Sample] = present.sorted { $0.key < $1.key }.map { Sample(["device": $0.key], String($0.value)) }
+        func byEntry(_ value: (DeviceReport) -> UInt64) -> [Sample] {
+            var sums = Dictionary((status.entries ?? []).map { ($0, 0 as UInt64) }, uniquingKeysWith: +)
+            for device in status.devices { sums[device.entry, default: 0] &+= value(device) }
+            return sums.sorted { $0.key < $1.key }.map { Sample(["device": $0.key], String($0.value)) }
+        }
         let info = Sample(["version": status.version, "scene": status.scene], "1")
         return [
             family("info", "The daemon's version and scene.", [info]),
-            family("devices", "Devices being read, by entry.", devices),
+            family("devices", "Devices being read, by entry.", byEntry { _ in 1 }),
+            family(
+                "stuck", "Keys and contacts that stay down, and are ignored.", byEntry { UInt64(clamping: $0.stuck) }),
+            family(
+                "dropped_total", "Times that the kernel dropped events, because they were not read in time.",
+                byEntry(\.dropped)),
             family("accepted_total", "Accepted gestures.", each { $0.accepted }),
             family("rejected_total", "Rejections. Rising chatter is a wearing switch.", rejected),
             family(
                 "button_ready", "Whether the button would take a press.", each { $0.isReady ? 1 : 0 }
             ),
             family("button_down", "Whether the button is held down.", each { $0.isDown ? 1 : 0 }),
+            family("button_stuck", "Whether one of its inputs is stuck.", each { $0.isStuck ? 1 : 0 }),
             family("uses_left", "Acceptances left under once or limit.", usesLeft),
         ].flatMap { $0 }
     }

@@ -15,11 +15,16 @@ final class Replayer {
         engine = Engine(configuration, mode: .replay(workTakes: workTakes))
         playback = try Playback(files, start: .zero)
         playback.attach(to: engine, as: configuration)
+        for device in engine.devices {
+            if let doubt = configuration.unmeasurableRadius(on: device.description, as: device.entry) {
+                Output.remark("warning: " + doubt)
+            }
+        }
     }
 
     /// Has `run` write what the one filtered device forwards.
     func writeClone(to path: String, sparing inputs: [String]) throws(Failure) {
-        let filtered = engine.devices.filter { $0.entry.access == .filter }
+        let filtered = engine.devices.filter { $0.entry.access.filters }
         guard let device = filtered.first, filtered.count == 1 else {
             throw Failure(
                 "--output needs exactly one recorded device with access: filter, and there are \(filtered.count)",

@@ -23,7 +23,7 @@ extension Subcommand {
         try output.lines(
             devices.isEmpty
                 ? ["No device is being read."] : table([["DEVICE", "KIND", "ACCESS", "PATH", "NAME"]] + devices))
-        try output.line()
+        try output.lines(status.devices.flatMap(troubles) + [""])
         if status.scene != Configuration().initialScene {
             try output.lines(["The scene is \(status.scene.printable).", ""])
         }
@@ -32,10 +32,20 @@ extension Subcommand {
                 ? ["There are no buttons."] : table([["BUTTON", "STATE", "ACCEPTED", "REJECTED"]] + buttons))
     }
 
+    private static func troubles(of device: DeviceReport) -> [String] {
+        let name = device.entry.printable
+        return [
+            device.stuck == 0 ? nil : "\(name) has \(counted(device.stuck, "stuck input")).",
+            device.dropped == 0
+                ? nil : "The kernel has dropped events of \(name) \(counted(Int(clamping: device.dropped), "time")).",
+        ].compactMap { $0 }
+    }
+
     private static func statusRow(of button: ButtonReport) -> [String] {
         let state: [String?] = [
             button.isReady ? "ready" : button.block.map { EventTable.detail(of: $0) } ?? "blocked",
-            button.isDown ? "down" : nil,
+            button.isDown ? "down" : nil, button.isStuck ? "stuck" : nil,
+            button.placement.map { $0 == .hidden ? "hidden by a client" : "placed by a client" },
             button.actions.compactMap(\.usesLeft).min().map { "\(counted($0, "use")) left" },
         ]
         let rejected = button.rejected.sorted { $0.key.rawValue < $1.key.rawValue }.map { "\($1) \($0.rawValue)" }

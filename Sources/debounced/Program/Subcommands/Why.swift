@@ -35,9 +35,20 @@ private struct WhyReport {
             lines.append("No device that is being read can press it. See debounced status and debounced devices.")
         }
         if button.isDown { lines.append("It is held down now.") }
+        if button.isStuck { lines.append("One of its inputs is stuck, and is ignored until it comes up.") }
+        if let placement = button.placement { lines.append(words(for: placement)) }
         let rows = status.recent.compactMap(row)
         guard !rows.isEmpty else { return lines + ["", "It has had no verdict since the daemon started."] }
         return lines + ["", "Its last verdicts:"] + table(rows)
+    }
+
+    private func words(for placement: Placement) -> String {
+        guard case .at(let rectangle) = placement else {
+            return "A client has hidden its rectangle, so no touch reaches it."
+        }
+        let (x, y, width, height) = rectangle.fractions
+        let sides = zip(Vocabulary.region, [x, y, width, height]).map { "\($0): \(decimal($1 * 100, places: 1))%" }
+        return "A client has placed its rectangle at {\(sides.joined(separator: ", "))}."
     }
 
     private func explain(_ block: Block?, of action: ActionStatus?) -> [String] {

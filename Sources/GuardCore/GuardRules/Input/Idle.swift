@@ -1,0 +1,61 @@
+import GuardModel
+
+/// Fires each `idle` entry once when its time has passed, in one of its scenes, with no input down.
+///
+///     input      ‾|__|‾‾‾‾‾|_|‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾
+///     after          [---    [---------x
+public final class Idle {
+    private let timers: Timers
+    private let buttons: Buttons
+    private let reporter: Reporter
+    private let scenes: Scenes
+    private let work: WorkTable
+    private var entries: [IdleSettings] = []
+    private var waits: Buffer<Timers.Handle> = Buffer(capacity: 1)
+    private var isInputDown: Bool = false
+    private var inputsSoFar: UInt64 = 0
+    private var hasStopped: Bool = false
+
+    init(_ basics: Basics, scenes: Scenes, work: WorkTable) {
+        (timers, buttons, reporter, self.scenes, self.work) = (
+            basics.timers, basics.buttons, basics.reporter, scenes, work
+        )
+    }
+
+    public var isWatching: Bool { !entries.isEmpty }
+
+    /// `inputsSoFar` changes with each input that goes down, so that one which is up again already is noticed.
+    public func note(isInputDown: Bool, inputsSoFar: UInt64) {
+        guard isInputDown != self.isInputDown || inputsSoFar != self.inputsSoFar else { return }
+        (self.isInputDown, self.inputsSoFar) = (isInputDown, inputsSoFar)
+        restart()
+    }
+
+    /// No more input can come.
+    public func stop() {
+        hasStopped = true
+        restart()
+    }
+
+    func adopt(_ entries: [IdleSettings]) {
+        guard entries != self.entries else { return }
+        self.entries = entries
+        restart()
+    }
+
+    func restart() {
+        while let wait = waits.popLast() { timers.cancel(wait) }
+        guard !isInputDown, !hasStopped else { return }
+        for (index, entry) in entries.enumerated() where entry.scenes?.contains(buttons.scene) ?? true {
+            waits.append(timers.set(.idle(index), at: timers.now + entry.after))
+        }
+    }
+
+    func fire(_ index: Int) {
+        let event = reporter.publish(.idle(scene: buttons.scene))
+        if let command = entries[index].run {
+            work.run(Job(command, device: nil, seq: event.seq), as: .idle(entry: index))
+        }
+        entries[index].setScene.map(scenes.set)
+    }
+}

@@ -1,0 +1,22 @@
+import GuardModel
+import Support
+
+extension Placement {
+    /// What reaches past the screen is cut off.
+    init?(region: JSON) {
+        let numbers = Vocabulary.region.compactMap { region[$0]?.double }.filter(\.isFinite)
+        guard numbers.count == 4, numbers[2] >= 0, numbers[3] >= 0 else { return nil }
+        let (left, top) = (numbers[0], numbers[1])
+        self = .at(Rectangle(left: left, top: top, right: left + numbers[2], bottom: top + numbers[3]))
+    }
+
+    /// Nil for one that is hidden.
+    var region: JSON? {
+        guard case .at(let rectangle) = self else { return nil }
+        let (x, y, width, height) = rectangle.fractions
+        return .object(
+            zip(Vocabulary.region, [x, y, width, height]).map {
+                JSON.Field(name: $0, value: .number(decimal($1, places: 6)))
+            })
+    }
+}
