@@ -32,7 +32,7 @@ struct MessageTests {
 
     @Test func repliesRoundTrip() throws {
         try expectRoundTrip(
-            #"{"instance":"i","version":"1","seq":4,"scene":"s","devices":[{"device":"d","name":"n","path":"/p","kind":"pen","access":"filter"}],"entries":["d"],"buttons":[{"button":"a","ready":false,"reason":"busy","down":true,"group":"g","enabled_by_request":true,"counts":{"accepted":1,"rejected":{"busy":2,"chatter":1}},"actions":[{"action":"x","reason":"limit","remaining_ms":5,"uses_left":0,"work":[1,2]}]}],"recent":[\#(Self.accepted)],"origins":{"at":"c:1","has_device":true,"causes":{"chatter":{"setting":"chatter: 30ms"}},"action_causes":{"x":{"quiet":{"setting":"quiet: 1s","at":"c:2"},"superseded":{"setting":"settle: 1s"}},"b":{}}}}"#,
+            #"{"instance":"i","version":"1","seq":4,"scene":"s","devices":[{"device":"d","name":"n","path":"/p","kind":"pen","access":"filter","stuck":1,"dropped":2}],"entries":["d"],"buttons":[{"button":"a","ready":false,"reason":"busy","down":true,"stuck":true,"placed":{"x":0.5,"y":0,"width":0.25,"height":1},"group":"g","enabled_by_request":true,"counts":{"accepted":1,"rejected":{"busy":2,"chatter":1}},"actions":[{"action":"x","reason":"limit","remaining_ms":5,"uses_left":0,"work":[1,2]}]}],"recent":[\#(Self.accepted)],"origins":{"at":"c:1","has_device":true,"causes":{"chatter":{"setting":"chatter: 30ms"}},"action_causes":{"x":{"quiet":{"setting":"quiet: 1s","at":"c:2"},"superseded":{"setting":"settle: 1s"}},"b":{}}}}"#,
             as: StatusReply.self)
         try expectRoundTrip(
             #"{"protocol":1,"instance":"i","seq":4,"missed":0,"scene":"s","buttons":[{"button":"a","ready":false,"reason":"once"}]}"#,

@@ -6,6 +6,8 @@ struct Hands {
 
     let device: DeviceDescription
     var random: Seeded
+    /// The longest move of a finger. This one is further than the standard radius.
+    var stride: Int32 = 90
     private(set) var held: Set<UInt16> = []
     private(set) var fingers: [Int32: (id: Int32, x: Int32, y: Int32)] = [:]
     private var nextID: Int32 = 0
@@ -48,7 +50,7 @@ struct Hands {
         let slot = device.isMultitouch ? random.pick([0, 0, 1, 1, 2, 3]) as Int32 : 0
         var events: [InputEvent]
         if let old = fingers[slot], random.chance(55) {
-            let (x, y) = (min(old.x + random.pick([1, 5, 90]), 999), max(old.y - random.pick([0, 3]), 0))
+            let (x, y) = (min(old.x + random.pick([1, 5, stride]), 999), max(old.y - random.pick([0, 3]), 0))
             fingers[slot] = (old.id, x, y)
             events = [abs(AxisCode.slot, slot), abs(AxisCode.contactX, x), abs(AxisCode.contactY, y)]
         } else if fingers.removeValue(forKey: slot) != nil {

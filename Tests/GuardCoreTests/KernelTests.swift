@@ -27,7 +27,9 @@ struct KernelTests {
         #expect(bench.log() == (becomesPalm ? [] : ["80 a accepted"]))
     }
 
-    @Test(arguments: [(3, true, Frame.Kind.kernelMade), (4, true, .report), (8, false, .kernelMade)])
+    @Test(arguments: [
+        (3, true, Frame.Kind.kernelMade), (4, true, .report), (7, false, .kernelMade), (8, false, .report),
+    ])
     func aFullPacketIsNotTheKernelsOwn(keys: UInt16, hasScanCodes: Bool, kind: Frame.Kind) {
         let events = (1...keys).flatMap { (hasScanCodes ? [InputEvent(EventType.misc, 4, 1)] : []) + [key($0, 0)] }
         #expect(Frame.Kind(reportValue: 1, closing: events) == kind)

@@ -4,7 +4,7 @@ import Testing
 struct MixedPropertyTests {
     static let situations: Set<String> = Set(
         [
-            Reason.allCases.map(\.rawValue),
+            Reason.allCases.filter { $0 != .extraFinger }.map(\.rawValue),
             ChangingConfiguration.Change.allCases.map { "reload \($0)" },
             ["enable", "disable", "reset", "lock", "unlock", "done", "scene", "sleep", "subscribe", "leave"].map {
                 "request \($0)"

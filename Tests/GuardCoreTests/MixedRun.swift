@@ -25,6 +25,8 @@ final class MixedRun {
         setup = ChangingConfiguration(seed: seed)
         random = Seeded(state: ~seed)
         (typist, toucher) = (Hands(.keyboard, seed: seed << 16), Hands(.slotted, seed: seed << 32))
+        // The model knows no doubted samples, which FingerPropertyTests covers.
+        toucher.stride = 70
         engine = Engine(setup.configuration, mode: .live)
         keyboard = engine.attach(.keyboard, entry: ChangingConfiguration.keys)
         screen = engine.attach(.slotted, entry: ChangingConfiguration.screen)

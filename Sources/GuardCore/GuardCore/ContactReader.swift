@@ -152,6 +152,7 @@ final class ContactReader {
         rules.decide { _ in contacts.lift(press) }
     }
 
+    @inline(__always)
     private func landing(at point: Point, isPalm: Bool) -> Landing {
         routes.refresh()
         let route = isPalm ? nil : routes.route(at: point)

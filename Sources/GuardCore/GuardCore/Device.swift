@@ -49,6 +49,7 @@ package final class Device {
     }
 
     /// Lends the frames that the clone is to send now, if there are any, and then forgets them.
+    @inline(__always)
     package func takeForwarded<Failure>(_ send: (UnsafeBufferPointer<StampedEvent>) throws(Failure) -> Void)
         throws(Failure)
     {

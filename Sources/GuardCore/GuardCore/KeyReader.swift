@@ -35,8 +35,11 @@ final class KeyReader {
 
     func read(_ event: InputEvent, isKernelMade: Bool) {
         if event.type == EventType.relative && steppedAxes != 0 { return readSteps(event) }
+        if event.type == EventType.absolute {
+            clone?.passAxis(event)
+            return keys.isKeyAxis(event.code) ? readAxis(event) : ()
+        }
         clone?.pass(event)
-        if event.type == EventType.absolute { return keys.isKeyAxis(event.code) ? readAxis(event) : () }
         guard let key = keys.key(for: event) else { return }
         if event.value == 0 {
             keyCameUp(key, isKernelMade: isKernelMade && !key.isToggle)

@@ -12,6 +12,7 @@ public struct Point: Hashable, Sendable {
     private init(units x: Int64, _ y: Int64) { (self.x, self.y) = (x, y) }
 
     /// Clamps into the screen.
+    @inline(__always)
     public init(x: Double, y: Double) {
         self.x = min(Point.units(x), Point.whole - 1)
         self.y = min(Point.units(y), Point.whole - 1)
@@ -114,6 +115,7 @@ public struct Calibration: Hashable, Sendable {
         return (length(forY.y, forY.x), length(forX.y, forX.x))
     }
 
+    @inline(__always)
     public func point(x: Double, y: Double) -> Point {
         Point(x: forX.x * x + forX.y * y + forX.z, y: forY.x * x + forY.y * y + forY.z)
     }

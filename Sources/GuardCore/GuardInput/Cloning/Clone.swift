@@ -26,16 +26,22 @@ public final class Clone {
     /// True for the keys that only sum up contacts, which are not the engine's to forward.
     private func derives(key code: UInt16) -> Bool { pointer?.derives(key: code) ?? false }
 
-    /// Takes each event of the source, before the engine acts on it.
+    /// Takes an axis. One that says where a contact is, the clone works out itself.
+    @inline(__always)
+    public func passAxis(_ event: InputEvent) {
+        if pointer?.takes(axis: event) != true { stream.send(event) }
+    }
+
+    /// Takes any event of the source, before the engine acts on it.
     public func pass(_ event: InputEvent) {
         switch event.type {
         case EventType.misc where event.code == MiscCode.scan:
             if let earlier = scanCode { stream.send(earlier) }
             scanCode = event
         case EventType.absolute:
-            if pointer?.takes(event) != true { stream.send(event) }
+            passAxis(event)
         case EventType.key:
-            if pointer?.takes(event) != true && event.value == 2 && stream.isDown(event.code) {
+            if pointer?.takes(key: event) != true && event.value == 2 && stream.isDown(event.code) {
                 sendScanCode()
                 stream.send(event)
             }
@@ -80,6 +86,7 @@ public final class Clone {
     }
 
     /// Lends the frames that are to be sent now, if there are any, and then forgets them.
+    @inline(__always)
     public func takeFrames<Failure>(_ send: (UnsafeBufferPointer<StampedEvent>) throws(Failure) -> Void)
         throws(Failure)
     {

@@ -37,6 +37,7 @@ final class CloneStream {
         finishedCount = events.count
     }
 
+    @inline(__always)
     func takeFinished<Failure>(_ send: (UnsafeBufferPointer<StampedEvent>) throws(Failure) -> Void) throws(Failure) {
         guard finishedCount > 0 else { return }
         assert(!hasOpenFrame)

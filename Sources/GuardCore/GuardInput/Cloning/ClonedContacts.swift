@@ -178,6 +178,7 @@ public final class ClonedContacts {
         return occupant
     }
 
+    @inline(never)
     private func lift(occupant place: Int) {
         let occupant = occupants.remove(at: place)
         if let index = index(of: occupant.contact) { justLifted = contacts.remove(at: index).axes }

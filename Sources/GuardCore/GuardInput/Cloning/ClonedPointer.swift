@@ -51,14 +51,17 @@ final class ClonedPointer {
 
     func derives(key code: UInt16) -> Bool { keys.elements.contains(code) }
 
-    /// True if the event is about contacts, and so must not pass through.
-    func takes(_ event: InputEvent) -> Bool {
-        if event.type == EventType.key {
-            guard derives(key: event.code) else { return false }
-            sourceKeys.removeAll { $0 == event.code }
-            if event.value != 0 { sourceKeys.append(event.code) }
-            return true
-        }
+    /// True if the key is about contacts, and so must not pass through.
+    func takes(key event: InputEvent) -> Bool {
+        guard derives(key: event.code) else { return false }
+        if let index = sourceKeys.elements.firstIndex(of: event.code) { sourceKeys.remove(at: index) }
+        if event.value != 0 { sourceKeys.append(event.code) }
+        return true
+    }
+
+    /// Likewise.
+    @inline(__always)
+    func takes(axis event: InputEvent) -> Bool {
         if surface.reporting != .single && event.code >= AxisCode.slot {
             return event.code <= AxisCode.perContact.upperBound
         }

@@ -5,9 +5,12 @@ public struct ContactAxes: Equatable {
 
     /// Takes a code in `AxisCode.perContact`.
     subscript(code: UInt16) -> Int32 {
-        get { values[Int(code & 15)] }
+        // SIMD's own subscript would copy all sixteen.
+        get { withUnsafeBytes(of: values) { $0.loadUnaligned(fromByteOffset: 4 * Int(code & 15), as: Int32.self) } }
         set {
-            values[Int(code & 15)] = newValue
+            withUnsafeMutableBytes(of: &values) {
+                $0.storeBytes(of: newValue, toByteOffset: 4 * Int(code & 15), as: Int32.self)
+            }
             reported |= 1 << (code & 15)
         }
     }

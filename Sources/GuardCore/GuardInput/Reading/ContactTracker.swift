@@ -60,6 +60,7 @@ public final class ContactTracker {
         if touchRose && isSuspended { resume() }
     }
 
+    @inline(__always)
     private func apply(_ event: InputEvent, isKernelMade: Bool) {
         if event.type == EventType.key, event.value != 2, surface.isTouchKey(event.code) {
             touchKeyChanged(event, isKernelMade: isKernelMade)
@@ -97,12 +98,14 @@ public final class ContactTracker {
     }
 
     /// A driver may go on with the tracking ids from before the suspend.
+    @inline(never)
     private func resume() {
         isSuspended = false
         guard serials == serialsBeforeFrame else { return }
         for index in slots.indices where slots[index].trackingID >= 0 && slots[index].serial == 0 { begin(index) }
     }
 
+    @inline(__always)
     private func axisChanged(_ code: UInt16, to value: Int32) {
         switch surface.reporting {
         case .single:
@@ -125,6 +128,7 @@ public final class ContactTracker {
         }
     }
 
+    @inline(never)
     private func matchList() {
         defer { list.clear() }
         // A frame with no list at all is about something else, unless the last finger has left.
@@ -141,6 +145,7 @@ public final class ContactTracker {
     }
 
     /// Takes over the state that followed lost events. What it does not mention is up.
+    @inline(never)
     private func adopt(_ state: [InputEvent]) {
         let hadContacts = slots.elements.contains { $0.serial != 0 }
         var confirmed: Set<Int> = []

@@ -51,6 +51,7 @@ final class Verdicts {
 
     // MARK: Judging
 
+    @inline(__always)
     func submit(_ arriving: Gesture, to action: ActionID) {
         let gesture = noting(arriving, for: action)
         if buttons[action].settings.settle > .zero { settle(gesture, for: action) } else { judge(gesture, by: action) }
@@ -105,6 +106,7 @@ final class Verdicts {
         return gesture
     }
 
+    @inline(__always)
     private func judge(_ gesture: Gesture, by action: ActionID) {
         if guards.gathers(action) { return gather(gesture, for: action) }
         let obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)

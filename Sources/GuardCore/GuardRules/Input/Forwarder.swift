@@ -72,6 +72,7 @@ public final class Forwarder {
 
     public func isForwarded(_ id: PressID) -> Bool { index(of: id).map { candidates[$0].isForwarded } ?? false }
 
+    @inline(__always)
     func pressCounted(_ press: Press, awaitedVerdicts: Int = 0, withholding: Withholding = .none) {
         guard press.source.isFiltered else { return }
         let isConsumed = press.button.map { buttons[$0].settings.consumes } ?? false
@@ -84,6 +85,7 @@ public final class Forwarder {
     }
 
     /// Takes the verdict of one `press` action. `reason` is nil for an acceptance.
+    @inline(__always)
     func pressWasJudged(_ press: Press, reason: Reason?) {
         guard let index = index(of: press.id) else { return }
         candidates[index].awaitedVerdicts -= 1

@@ -94,6 +94,7 @@ public final class Presses {
         _ = ignore(key, chatter: route.map { buttons[$0.button].settings.chatter } ?? .zero, on: source)
     }
 
+    @inline(__always)
     func contactLanded(_ landing: Landing, isExtra: Bool) -> PressID {
         let press = newPress(landing.route, key: nil, start: landing.point, on: landing.source)
         begin(Held(press: press, chatter: chatter(of: landing)), isExtra: isExtra)
@@ -237,6 +238,7 @@ public final class Presses {
             .lengthReached(held[index].press.id), at: max(held[index].countsAt, timers.now))
     }
 
+    @inline(__always)
     private func count(_ index: Int) {
         gestures.pressCounted(held[index].press)
         guard case let cut = cutMoment(of: index), cut != .never else { return }

@@ -91,6 +91,7 @@ public final class Rules {
     }
 
     /// Work that takes no time is over before the next input of the same frame.
+    @inline(__always)
     public func fireTimersOfThisMoment() {
         while timers.isDue { _ = fireTimer(dueBy: now) }
     }
