@@ -1,10 +1,15 @@
 # A self-service checkout, for the apps in python/ and web/.
 devices:
   keys: {kind: keyboard}
+  screen: {kind: touchscreen}
 
 buttons:
   pay:
-    key: KEY_F9
+    inputs:
+      - key: KEY_F9
+      - region: {x: 60%, y: 80%, width: 40%, height: 20%}
+    # The web page keeps that rectangle on its Pay button.
+    movable: true
     group: checkout
     # No timer frees the button, so a crashed app cannot lead to a second charge.
     ack: forever

@@ -1,29 +1,17 @@
 """examples/web in Chromium, behind websocketd as its unit starts it."""
 
 import http.client
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 
 from support.browser import chromium
-from support.examples import EXAMPLES, example, exec_start, free_port, needs, running, verify_unit, wait_for_port
-from support.program import BINARY, buttons, write
+from support.examples import example, free_port, needs, verify_unit, web_bridge, web_unit
+from support.program import buttons, write
 from support.wait import PATIENCE, wait_for
 
 pytestmark = needs("websocketd", "chromium")
 STATES, VERDICTS = "#buttons span", "#verdicts span"
-
-
-def unit(port):
-    text = example("web/debounced-web.service").replace("8080", str(port))
-    return text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web/page"))
-
-
-@contextmanager
-def bridge(daemon, port):
-    with running("env", f"PATH={BINARY.parent}", *exec_start(unit(port)), "--socket", daemon.socket):
-        wait_for_port(port)
-        yield f"http://127.0.0.1:{port}/"
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +28,7 @@ def page(browser):
 
 @pytest.fixture
 def url(daemon):
-    with bridge(daemon, free_port()) as url:
+    with web_bridge(daemon, free_port()) as url:
         yield url
 
 
@@ -91,14 +79,14 @@ def test_names_stay_text_and_follow_a_reload(daemon, page, url):
 
 def test_the_page_catches_up_after_the_bridge_restarts(daemon, page):
     client, port = daemon.start(buttons(a={"once": True})), free_port()
-    with bridge(daemon, port) as url:
+    with web_bridge(daemon, port) as url:
         page.open(url)
         page.wait_for_texts(STATES, "Ready")
         client.trigger("a")
         page.wait_for_texts(VERDICTS, "accepted")
     page.wait_for_texts("#link", "Reconnecting")
     client.trigger("a")
-    with bridge(daemon, port):
+    with web_bridge(daemon, port):
         page.wait_for_texts(VERDICTS, "once", "accepted")
         page.wait_for_texts(STATES, "Unavailable")
 
@@ -137,4 +125,4 @@ def test_only_the_page_itself_may_open_the_socket(daemon, url):
 
 @needs("systemd-analyze")
 def test_the_unit_is_valid(folder):
-    verify_unit(write(folder / "debounced-web.service", unit(8080)))
+    verify_unit(write(folder / "debounced-web.service", web_unit(8080)))

@@ -51,6 +51,9 @@ class Page:
         self.call("Page.navigate", url=url)
         self.wait_until(f"location.href === {json.dumps(url)} && document.readyState === 'complete'")
 
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
     def evaluate(self, script):
         reply = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in reply, reply

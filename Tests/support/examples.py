@@ -79,6 +79,19 @@ def verify_unit(path):
     assert path.name not in run("systemd-analyze", "verify", path).stderr
 
 
+def web_unit(port):
+    text = example("web/debounced-web.service").replace("8080", str(port))
+    return text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web/page"))
+
+
+@contextmanager
+def web_bridge(daemon, port):
+    """Serves examples/web as its unit does, and gives the page's address."""
+    with running("env", f"PATH={BINARY.parent}", *exec_start(web_unit(port)), "--socket", daemon.socket):
+        wait_for_port(port)
+        yield f"http://127.0.0.1:{port}/"
+
+
 @contextmanager
 def broker(folder, port):
     """Gives a function that lists the (topic, payload) pairs published so far."""
