@@ -11,6 +11,8 @@ MAPPINGS = {
     "device": "devices: {d: {%s}}",
     "axes": "devices: {d: {axes: {%s}}}",
     "wake": "devices: {d: {wake: {%s}}}",
+    "stuck": "devices: {d: {stuck: {%s}}}",
+    "idle": "idle: [{%s}]",
     "defaults": "defaults: {%s}",
     "button": "buttons: {b: {key: KEY_A, %s}}",
     "input": "buttons: {b: {inputs: [{%s}]}}",
