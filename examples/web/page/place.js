@@ -93,5 +93,7 @@ function connect() {
 
 connect();
 setInterval(refresh, MEASURE_MS);
+// A page that is kept for the Back button keeps its connection too, and with it the placements.
+addEventListener("pagehide", () => socket.close());
 // Capturing also hears the scrolling of inner elements.
 for (const type of ["scroll", "resize", "visibilitychange"]) addEventListener(type, refresh, { capture: true });
