@@ -6,6 +6,10 @@ devices:
 
 initial_scene: guest
 
+# Staff who walk away must not leave the reboot button to the next guest.
+idle:
+  - {after: 2m, scenes: [service], set_scene: guest}
+
 buttons:
   shoot:
     device: panel

@@ -60,6 +60,12 @@ def test_five_taps_in_the_booths_corner_give_the_panel_to_the_staff_and_four_do_
     ]
 
 
+def test_the_booth_goes_back_to_its_guests_when_the_staff_walk_away(folder):
+    screen = touchscreen().tap(3, 3, *range(1000, 2000, 200))
+    panel = keys("Test Arcade Encoder").press(KEY_B, 100_000, 221_000)
+    assert column(accepted(folder, "photo-booth.yaml", screen, panel), "button")[1:] == ["reprint", "print"]
+
+
 def buzzers():
     nodes = (f"/dev/input/by-path/pci-0000:00:14.0-usb-0:1.{port}:1.0-event-kbd" for port in range(1, 5))
     return [keys("USB Buzzer", node=node) for node in nodes]
