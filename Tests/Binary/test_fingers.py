@@ -131,8 +131,11 @@ def test_lost_events_are_counted_and_the_metrics_pass_promtool(daemon, folder):
 
 def test_a_radius_in_mm_on_a_panel_with_no_resolution_is_warned_of(daemon, folder):
     config = "buttons: {taps: {region: anywhere, radius: 5mm}}"
-    daemon.start(config, "--input", write(folder / "r.evemu", touches((0, 500, 500, 40))))
-    daemon.wait_for_log("resolution")
+    recording = write(folder / "r.evemu", touches((0, 500, 500, 40)))
+    assert "resolution" in debounced("replay", "--config", write(folder / "c.yaml", config), recording).stderr
+    daemon.start(config, "--input", recording)
+    daemon.wait_for_log("the recording has ended")
+    assert "resolution" in daemon.log()
 
 
 @pytest.mark.parametrize(
