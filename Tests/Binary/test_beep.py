@@ -94,6 +94,6 @@ def test_a_missing_player_is_named():
 def test_the_installed_unit_is_valid_and_names_the_installed_script(folder, monkeypatch):
     run("make", "-C", ROOT, f"--assume-old={BINARY}", f"BINARY={BINARY}", "PREFIX=/usr", f"DESTDIR={folder}", "install")
     unit = (folder / "usr/lib/systemd/user/debounced-beep.service").read_text()
-    assert exec_start(unit) == ["/usr/libexec/debounced-beep"]
+    assert exec_start(unit) == ["/usr/share/debounced/beep"]
     monkeypatch.setenv("MANPATH", str(folder / "usr/share/man"))
     verify_unit(write(folder / "debounced-beep.service", unit.replace("=/usr/", f"={folder}/usr/")))
