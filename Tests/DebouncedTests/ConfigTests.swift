@@ -75,6 +75,8 @@ struct ConfigTests {
         ("devices: {d: {rotate: 45}}", "0, 90, 180 or 270"),
         ("devices: {d: {rotate: 90, calibration: [1, 0, 0, 0, 1, 0]}}", "beside rotate"),
         ("devices: {d: {calibration: [1, 0, 0, 0, 1]}}", "six numbers"),
+        ("devices: {d: {calibration: [1, 0, 0, 0, 1, 0, 0]}}", "six numbers"),
+        ("devices: {d: {calibration: [1, 0, 0, 0, 1, 0, 0, 1, 1]}}", "six numbers"),
         ("devices: {d: {id: 12345:1}}", "vendor:product"),
         ("devices: {d: {name: *Touch}}", "in quotes"),
         ("buttons: {}\n---\nbuttons: {}", "second YAML document"),

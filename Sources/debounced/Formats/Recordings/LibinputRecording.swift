@@ -126,7 +126,7 @@ final class LibinputRecording: Recording {
             while try cursor.hasItem() {
                 let parts = try cursor.text().split(separator: "=", maxSplits: 1)
                 guard parts.count == 2, parts[0].uppercased() == Calibration.udevProperty else { continue }
-                calibration = Calibration(parsing: String(parts[1]))
+                calibration = Calibration(udevValue: String(parts[1]))
                 if calibration == nil { throw failure("\(Calibration.udevProperty) is not six numbers") }
             }
         }
