@@ -82,6 +82,7 @@ def test_syn_dropped_fires_nothing_and_a_release_it_hid_leaves_no_key_stuck(daem
     keyboard.press(e.KEY_A)
     keyboard.press(e.KEY_B)
     assert summary(client.verdicts(2)) == [("a", "accepted"), ("b", "accepted")]
+    daemon.wait_for_log(f"the kernel dropped events of {keyboard.path}")
 
 
 def test_a_contact_keeps_the_coordinates_that_its_slot_held_before_the_device_was_opened(daemon, plug):

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from evdev import InputDevice
@@ -25,10 +26,26 @@ def clones_of(node):
     return nodes("phys", f"debounced/{Path(node).name}")
 
 
+@contextlib.contextmanager
+def opening_clones(*devices):
+    """Opens their clones as they come, which spares the daemon its wait for a desktop."""
+
+    def open_clone(device):
+        (node,) = wait_for(lambda: clones_of(device.path), "a clone")
+        return wait_for(Path(node).exists, node) and Reader(node)
+
+    with ThreadPoolExecutor(1) as pool:
+        readers = pool.map(open_clone, devices)
+        yield
+        for reader in readers:
+            reader.close()
+
+
 def start_filtering(daemon, device, buttons="{}"):
     """Returns the clone's node. The device's entry is called `it`."""
-    daemon.start(f"devices: {{it: {{name: {device.name}, access: filter}}}}\nbuttons: {buttons}\n")
-    daemon.wait_for_log(f"device it: filtering {device.path}")
+    with opening_clones(device):
+        daemon.start(f"devices: {{it: {{name: {device.name}, access: filter}}}}\nbuttons: {buttons}\n")
+        daemon.wait_for_log(f"device it: filtering {device.path}")
     (clone,) = clones_of(device.path)
     return clone
 

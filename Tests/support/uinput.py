@@ -81,6 +81,11 @@ class FullKeyboard(Keyboard):
     capabilities = Keyboard.capabilities | {e.EV_LED: [e.LED_CAPSL], e.EV_FF: [e.FF_RUMBLE]}
 
 
+class Remote(FullKeyboard):
+    name = "Test remote"
+    capabilities = {e.EV_KEY: [e.KEY_A, e.KEY_SUSPEND]}
+
+
 class Mouse(Device):
     name = "Test mouse"
     capabilities = {e.EV_KEY: [e.BTN_LEFT, e.BTN_RIGHT, e.BTN_MIDDLE], e.EV_REL: [e.REL_X, e.REL_Y]}
@@ -156,6 +161,19 @@ class Touchscreen(Device):
         lifts = [((e.EV_ABS, e.ABS_MT_SLOT, slot), (e.EV_ABS, e.ABS_MT_TRACKING_ID, -1)) for slot in range(len(paths))]
         self.frame(*(event for lift in reversed(lifts) for event in lift), (e.EV_KEY, e.BTN_TOUCH, 0))
         time.sleep(0.08)
+
+
+class SlottedScreen(Touchscreen):
+    """Each finger is worked by its slot, and every report is whole, as a real driver's is."""
+
+    def down(self, position=(750, 750), slot=0):
+        identity = (e.EV_ABS, e.ABS_MT_SLOT, slot), (e.EV_ABS, e.ABS_MT_TRACKING_ID, 100 + slot)
+        self.frame(*identity, *at(position, MULTITOUCH), (e.EV_KEY, e.BTN_TOUCH, 1), *at(position))
+
+    def up(self, position=None, slot=0, others=False):
+        self.frame(
+            (e.EV_ABS, e.ABS_MT_SLOT, slot), (e.EV_ABS, e.ABS_MT_TRACKING_ID, -1), (e.EV_KEY, e.BTN_TOUCH, others)
+        )
 
 
 class SingleTouchscreen(Device):

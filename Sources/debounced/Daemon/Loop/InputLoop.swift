@@ -116,12 +116,19 @@ final class InputLoop: @unchecked Sendable {
     func remove(_ device: LiveDevice) {
         guard let attached = device.attached else { return }
         engine.detach(attached)
-        device.forward()
+        device.forwardLastFrames()
         device.drive([:])
         device.attached = nil
         device.descriptors.forEach(epoll.remove)
         devices.removeAll { $0 === device }
         devicesChanged()
+    }
+
+    /// Both have the same node and clone, on which the old one leaves nothing down.
+    func replace(_ old: LiveDevice, with new: LiveDevice) {
+        remove(old)
+        new.evdev.catchUp()
+        add(new)
     }
 
     private func devicesChanged() {

@@ -13,13 +13,21 @@ package final class DeviceManager: @unchecked Sendable {
         let firstSeen: Moment = Clock.now
         /// Nil until the node has been opened.
         var description: DeviceDescription?
+        /// udev has handled it since, and a rule or the hwdb may have changed its axes or keys.
+        var mayHaveChanged: Bool = false
         var live: LiveDevice?
         var takeover: Takeover?
         var lastComplaint: String?
+        var advice: CalibrationAdvice = CalibrationAdvice()
+
+        var cloneNode: String? { (live?.clone ?? takeover?.clone)?.node }
     }
 
     /// How long a new node is left to udev before it is opened as it is.
     private static let udevPatience: Interval = .seconds(2)
+    /// How long a start or a reload is held up, so that its end means that the devices are filtered.
+    private static let desktopPatience: Interval = .seconds(4)
+    private static let desktopPoll: Interval = .milliseconds(50)
 
     private let queue: DispatchQueue
     private let loop: InputLoop
@@ -28,6 +36,8 @@ package final class DeviceManager: @unchecked Sendable {
     private var hotplug: Hotplug?
     private var configuration: Configuration = Configuration(devices: [])
     private var known: [DeviceNode: Known] = [:]
+    /// As of the last scan.
+    private var awaitsDesktop: Bool = false
     private var hasStopped: Bool = false
     private var lastListingComplaint: String?
     private var retry: (at: Moment, alarm: Alarm)?
@@ -39,36 +49,51 @@ package final class DeviceManager: @unchecked Sendable {
     }
 
     func start(with configuration: Configuration) throws(Failure) {
-        hotplug = try Hotplug(udev: udev, watcher: watcher) { [unowned self] in scan() }
+        hotplug = try Hotplug(udev: udev, watcher: watcher) { [unowned self] handled in
+            for (node, device) in known where handled.contains(node.number) { device.mayHaveChanged = true }
+            scan()
+        }
         self.configuration = configuration
         scan(waitsForUdev: false)
-        if !known.values.contains(where: { $0.live != nil }) { Log.info("no device to read yet; waiting for one") }
+        waitForDesktop()
+        if known.values.allSatisfy({ $0.live == nil && $0.takeover == nil }) {
+            Log.info("no device to read yet; waiting for one")
+        }
     }
 
     func apply(_ configuration: Configuration) {
         self.configuration = configuration
         scan()
+        waitForDesktop()
     }
 
     /// Gives every device back at once, since commands may keep the daemon for some seconds yet.
     func stop() {
         hasStopped = true
-        known.values.forEach(release)
+        release(Array(known.values))
         known = [:]
     }
 
     /// The input loop found the device gone.
     func forget(_ live: LiveDevice) {
         for (node, device) in known where device.live === live {
-            live.letGo()
+            LiveDevice.letGo(of: [live])
             Log.info("device \(live.entry.name): \(node.path) has gone")
             known[node] = nil
         }
         scan(after: .milliseconds(100))
     }
 
+    private func waitForDesktop() {
+        let end = Clock.now + DeviceManager.desktopPatience
+        while awaitsDesktop && Clock.now < end {
+            usleep(UInt32(DeviceManager.desktopPoll.microseconds))
+            scan()
+        }
+    }
+
     private func scan(waitsForUdev: Bool = true) {
-        retry = nil
+        (retry, awaitsDesktop) = (nil, false)
         guard !hasStopped else { return }
         let nodes: [(node: DeviceNode, links: [String])]
         do {
@@ -82,23 +107,24 @@ package final class DeviceManager: @unchecked Sendable {
         let present = Set(nodes.map(\.node))
         for (node, device) in known where !present.contains(node) {
             if let live = device.live { Log.info("device \(live.entry.name): \(node.path) has gone") }
-            release(device)
+            release([device])
             known[node] = nil
         }
-        for (node, links) in nodes {
+        // Opening a clone would pass for the desktop's doing so, and udev may not have allowed it yet.
+        let clones = Set(known.values.compactMap(\.cloneNode))
+        for (node, links) in nodes where !clones.contains(node.path) {
             let device = known[node] ?? Known()
             known[node] = device
             let facts = udev.facts(about: node.number)
             let isNew = device.description == nil && Clock.now < device.firstSeen + DeviceManager.udevPatience
-            if waitsForUdev && isNew && !facts.isReady && Udev.isRunning {
-                scan(after: .milliseconds(100))
-                continue
-            }
+            let isEarly = isNew && !facts.isReady && Udev.isRunning
+            if isEarly { scan(after: .milliseconds(100)) }
+            if isEarly && waitsForUdev { continue }
             do {
                 try update(device, at: node, links: links, calibration: facts.calibration)
-                if facts.isReady { compareCalibration(ofClone: device) }
+                if let live = device.live { device.advice.give(about: live, udev: udev) }
             } catch {
-                if error.code == ENOENT || error.code == ENODEV || error.code == ENXIO { continue }
+                if isEarly || error.code == ENOENT || error.code == ENODEV || error.code == ENXIO { continue }
                 complain(error.message, about: device)
                 // A change of permissions is reported; the end of a shortage is not.
                 if error.code != nil { scan(after: .seconds(1)) }
@@ -109,51 +135,58 @@ package final class DeviceManager: @unchecked Sendable {
     private func update(_ device: Known, at node: DeviceNode, links: [String], calibration: Calibration?)
         throws(Failure)
     {
-        let opened = device.description == nil ? try EvdevDevice(path: node.path) : nil
-        guard var description = device.description ?? opened?.describe() else { return }
+        let opened = device.description == nil || device.mayHaveChanged ? try EvdevDevice(path: node.path) : nil
+        guard var description = opened?.describe() ?? device.description else { return }
         description.paths = [node.path] + links
         description.calibration = calibration
-        device.description = description
+        if let old = device.description, !description.reportsLike(old) {
+            if let live = device.live { Log.info("device \(live.entry.name): udev has changed \(node.path)") }
+            release([device])
+            device.takeover = nil
+        }
+        (device.description, device.mayHaveChanged) = (description, false)
         let entry = description.clonedNode == nil ? configuration.entry(toRead: description) : nil
-        if let live = device.live, live.entry == entry, live.description.calibration == calibration {
+        if let live = device.live, live.entry == entry {
             guard live.awaitsUinput else { return }
             guard UinputClone.isPossible else { return scan(after: .seconds(5)) }
+        } else if let live = device.live, let successor = entry.flatMap(live.successor) {
+            loop.sendAndWait { [unowned live, unowned successor] in $0.replace(live, with: successor) }
+            return adopt(successor, as: device, at: node)
         }
-        release(device)
-        if device.takeover?.entry != entry { device.takeover = nil }
+        release([device])
+        if device.takeover?.entry.access != entry?.access { device.takeover = nil }
         guard let entry else { return }
         let evdev = if let evdev = device.takeover?.evdev ?? opened { evdev } else { try EvdevDevice(path: node.path) }
         let takeover = device.takeover.take() ?? Takeover(evdev, entry: entry)
+        takeover.entry = entry
         switch try takeover.attempt(description) {
+        case .awaitingDesktop:
+            (device.takeover, awaitsDesktop) = (takeover, true)
+            scan(after: DeviceManager.desktopPoll)
         case .waiting(let reason, let delay):
             device.takeover = takeover
             complain("device \(entry.name): \(reason)", about: device)
             scan(after: delay)
         case .ready(let live):
-            (device.live, device.lastComplaint) = (live, nil)
-            let verb = [.filter: "filtering", .exclusive: "holding"][live.effectiveEntry.access] ?? "reading"
             loop.sendAndWait { [unowned live] in $0.add(live) }
-            Log.info("device \(entry.name): \(verb) \(node.path), \(description.name.quoted) (\(description.kindName))")
-            if let doubt = configuration.unmeasurableRadius(on: description, as: entry) { Log.warning(doubt) }
-            if live.awaitsUinput { scan(after: .seconds(5)) }
+            adopt(live, as: device, at: node)
         }
     }
 
-    private func release(_ device: Known) {
-        guard let live = device.live.take() else { return }
-        // Waiting keeps the last reference, and so the slow close, on this queue.
-        loop.sendAndWait { [unowned live] in $0.remove(live) }
-        live.letGo()
+    private func adopt(_ live: LiveDevice, as device: Known, at node: DeviceNode) {
+        (device.live, device.lastComplaint) = (live, nil)
+        let verb = [.filter: "filtering", .exclusive: "holding"][live.effectiveEntry.access] ?? "reading"
+        let (name, kind) = (live.description.name.quoted, live.description.kindName)
+        Log.info("device \(live.entry.name): \(verb) \(node.path), \(name) (\(kind))")
+        if let doubt = configuration.unmeasurableRadius(on: live.description, as: live.entry) { Log.warning(doubt) }
+        if live.awaitsUinput { scan(after: .seconds(5)) }
     }
 
-    private func compareCalibration(ofClone clone: Known) {
-        guard let path = clone.description?.clonedNode,
-            let source = known.first(where: { $0.key.path == path })?.value.live,
-            source.description.calibration != clone.description?.calibration, Udev.isRunning
-        else { return }
-        complain(
-            "device \(source.entry.name): its clone lacks the calibration that udev gave it; is 70-debounced.rules installed?",
-            about: clone)
+    private func release(_ devices: [Known]) {
+        let released = devices.compactMap { $0.live.take() }
+        // Waiting keeps the last reference, and so the slow close, on this queue.
+        for live in released { loop.sendAndWait { [unowned live] in $0.remove(live) } }
+        LiveDevice.letGo(of: released)
     }
 
     private func complain(_ message: String, about device: Known) {
@@ -165,5 +198,12 @@ package final class DeviceManager: @unchecked Sendable {
         let moment = Clock.now + delay
         if let retry, retry.at <= moment { return }
         retry = (moment, Alarm(after: delay, on: queue) { [unowned self] in scan() })
+    }
+}
+
+extension DeviceDescription {
+    /// Whether the engine and a clone that were made for the other would do for this one.
+    fileprivate func reportsLike(_ other: DeviceDescription) -> Bool {
+        codes == other.codes && axes == other.axes && calibration == other.calibration
     }
 }

@@ -90,6 +90,8 @@ package final class Service: @unchecked Sendable {
     package func run() throws(Failure) {
         defer {
             listener.removeFile()
+            // The devices are being given back there.
+            setupQueue.finishWork(within: .seconds(1))
             loop.lights.waitForWrites()
             table?.output.flush()
             Log.standard.flush()

@@ -17,6 +17,8 @@ package final class EvdevDevice: @unchecked Sendable {
     private let buffer: UnsafeMutableBufferPointer<input_event>
     /// The part of `buffer` that no frame has taken yet.
     private var unread: Range<Int> = 0..<0
+    private var drops: Int = 0
+    private var nextDropWarning: Moment = .zero
 
     package init(path: String) throws(Failure) {
         self.path = path
@@ -115,11 +117,28 @@ package final class EvdevDevice: @unchecked Sendable {
             if raw.code == SYN_REPORT {
                 frame.kind = Frame.Kind(reportValue: raw.value, closing: frame.events)
             } else {
+                warnOfDrop()
                 catchUp()
                 (frame.kind, frame.events) = (.resync, state())
             }
             return .frame
         }
+    }
+
+    @inline(never)
+    private func warnOfDrop() {
+        drops += 1
+        guard Clock.now >= nextDropWarning else { return }
+        nextDropWarning = Clock.now + .seconds(60)
+        Log.warning(
+            "the kernel dropped events of \(path), which were not read in time; presses may be lost "
+                + "(\(counted(drops, "time")) so far; logged once a minute at most)")
+    }
+
+    /// Asks the kernel afresh, as `catchUp` does.
+    func heldInputs(as description: DeviceDescription) -> HeldInputs {
+        catchUp()
+        return HeldInputs(on: description, state: state())
     }
 
     /// Spares the daemon a wake-up for each movement of a mouse. Bit N keeps that relative axis, and nil everything.
@@ -143,7 +162,7 @@ package final class EvdevDevice: @unchecked Sendable {
     }
 
     /// Asks the kernel afresh, and throws away what was waiting.
-    func catchUp() {
+    package func catchUp() {
         // libevdev reads until nothing is left.
         descriptor.setBlocking(false)
         unread = 0..<0
@@ -154,10 +173,12 @@ package final class EvdevDevice: @unchecked Sendable {
         {}
     }
 
-    /// Sends one frame to the device, as for its LEDs. Its readers see it too.
-    func inject(_ events: [InputEvent]) {
+    /// Sends one frame to the device, as for its LEDs. Its readers see it too. False if the node may not be written.
+    @discardableResult
+    func inject(_ events: [InputEvent]) -> Bool {
+        guard !events.isEmpty else { return true }
         let frame = (events + [InputEvent(EventType.sync, SyncCode.report, 0)]).map(input_event.init)
-        _ = write(descriptor.raw, frame, frame.count * MemoryLayout<input_event>.stride)
+        return write(descriptor.raw, frame, frame.count * MemoryLayout<input_event>.stride) > 0
     }
 
     private func codes(of type: UInt16) -> [UInt16] {

@@ -9,7 +9,8 @@ import Support
 package final class Hotplug {
     private let inotify: Descriptor?
 
-    package init(udev: Udev, watcher: Watcher, onChange: @escaping () -> Void) throws(Failure) {
+    /// `onChange` gets the nodes that udev has just handled.
+    package init(udev: Udev, watcher: Watcher, onChange: @escaping (Set<dev_t>) -> Void) throws(Failure) {
         do {
             inotify = try Descriptor(to: "watch \(DeviceNode.folder)") {
                 inotify_init1(Int32(IN_CLOEXEC | IN_NONBLOCK))
@@ -20,9 +21,9 @@ package final class Hotplug {
         }
         for source in [inotify, udev.startMonitoring()].compactMap({ $0 }) {
             try watcher.add(source) { [unowned self] _ in
-                source.drain()
+                if source === inotify { source.drain() }
                 watchFolders()
-                onChange()
+                onChange(source === inotify ? [] : udev.takeHandledNodes())
             }
         }
         watchFolders()

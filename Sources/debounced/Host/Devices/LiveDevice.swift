@@ -1,3 +1,4 @@
+import Glibc
 import GuardCore
 import GuardInput
 import GuardModel
@@ -5,6 +6,9 @@ import Support
 
 /// A real device that is to be read. The manager sets it up and takes it down, and in between it is the input loop's.
 package final class LiveDevice: @unchecked Sendable {
+    /// What a desktop has not read when a clone goes is lost, and not every desktop then lifts what was down.
+    private static let timeToRead: Interval = .milliseconds(250)
+
     package let evdev: EvdevDevice
     package let description: DeviceDescription
     package let entry: DeviceEntry
@@ -12,13 +16,15 @@ package final class LiveDevice: @unchecked Sendable {
     package let effectiveEntry: DeviceEntry
     /// It could not be cloned for want of `/dev/uinput`, which may yet come.
     package let awaitsUinput: Bool
-    private(set) var clone: UinputClone?
+    package private(set) var clone: UinputClone?
     /// The LEDs that buttons drive, and whether each is lit.
     private var drivenLEDs: [UInt16: Bool] = [:]
     private var nextLEDRestoration: Moment = .zero
     /// Its storage is used again and again.
     private var frame: Frame = Frame()
     private var hasFrame: Bool = false
+    /// When the clone last had something to say, as of the detaching.
+    private var lastForwarded: Moment = .zero
     /// The engine's side of it, while it is attached.
     package var attached: Device?
     /// It has said that it has something to read, and has not been read dry since.
@@ -32,6 +38,12 @@ package final class LiveDevice: @unchecked Sendable {
         effectiveEntry = effective
         awaitsUinput = effective != entry && !UinputClone.isPossible
         frame.events.reserveCapacity(32)
+    }
+
+    /// The same device, grab and clone under another entry. Nil if that entry needs another kind of access.
+    package func successor(for entry: DeviceEntry) -> LiveDevice? {
+        guard entry.access == self.entry.access, entry.access == effectiveEntry.access else { return nil }
+        return LiveDevice(evdev, description: description, entry: entry, clone: clone)
     }
 
     package var descriptors: [Descriptor] { [evdev.descriptor, clone?.descriptor].compactMap { $0 } }
@@ -72,6 +84,15 @@ package final class LiveDevice: @unchecked Sendable {
         attached?.takeForwarded { clone?.send($0) }
     }
 
+    /// Sends the lifts that the engine made as it let the device go.
+    package func forwardLastFrames() {
+        lastForwarded = frame.time
+        attached?.takeForwarded {
+            clone?.send($0)
+            lastForwarded = Clock.now
+        }
+    }
+
     /// A desktop writes all of a keyboard's LEDs whenever one of them changes.
     private func restoreLEDs() {
         let overwritten = frame.events.filter { $0.type == EventType.led && drivenLEDs[$0.code] == ($0.value == 0) }
@@ -89,9 +110,15 @@ package final class LiveDevice: @unchecked Sendable {
         drivenLEDs = leds
     }
 
-    /// Gives the device back to the desktop.
-    package func letGo() {
-        evdev.ungrab()
-        clone = nil
+    /// Gives the devices back to the desktop, and then removes their clones.
+    package static func letGo(of devices: [LiveDevice]) {
+        for device in devices where device.clone != nil || device.entry.access == .exclusive {
+            if !device.hasGone { device.evdev.inject(device.evdev.heldInputs(as: device.description).slotReminder) }
+            device.evdev.ungrab()
+        }
+        if let last = devices.filter({ $0.clone != nil }).map(\.lastForwarded).max() {
+            usleep(UInt32(clamping: (last + timeToRead - Clock.now).microseconds))
+        }
+        for device in devices { device.clone = nil }
     }
 }

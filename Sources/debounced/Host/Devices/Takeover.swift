@@ -5,23 +5,25 @@ import GuardModel
 import Support
 
 /// Gets a device ready for its entry's `access`. A grab can take several attempts.
+///
+/// It comes only when the desktop can read the clone, and has seen everything on the device come up.
 package final class Takeover {
     package enum Progress {
         case ready(LiveDevice)
+        case awaitingDesktop
         case waiting(reason: String, retryAfter: Interval)
     }
 
-    /// How long a held key may put off the grab.
+    /// How long a held key or finger may put off the grab.
     private static let patience: Interval = .seconds(3)
 
     package let evdev: EvdevDevice
-    package let entry: DeviceEntry
-    private var clone: UinputClone?
-    /// The key is the first that was found down. Naming later ones would log what someone types.
-    private var wait: (key: Key, since: Moment)?
-
-    /// The keys that were declared up for other readers, though they are held.
-    private var releasedKeys: [UInt16] = []
+    /// A reload may replace it with one that has the same `access`.
+    package var entry: DeviceEntry
+    package private(set) var clone: UinputClone?
+    private var audience: CloneAudience?
+    /// It names the first that was found down. Naming later ones would log what someone types.
+    private var wait: (name: String, since: Moment)?
     private var hasSettled: Bool = false
 
     package init(_ evdev: EvdevDevice, entry: DeviceEntry) { (self.evdev, self.entry) = (evdev, entry) }
@@ -30,29 +32,27 @@ package final class Takeover {
         var ready: Progress { .ready(LiveDevice(evdev, description: description, entry: entry, clone: clone)) }
         if !hasSettled && description.kind == .gamepad && description.bus == BUS_USB { awaitFirstReport() }
         guard entry.access == .filter || entry.access == .exclusive else { return ready }
-        if let waiting = waitForIdle() { return waiting }
         if entry.access == .filter && clone == nil {
             // A clone of a device that cannot be had would only confuse the desktop.
             guard !evdev.isGrabbedElsewhere else { return waitForOtherProgram() }
             do {
                 clone = try UinputClone(of: description, state: evdev.state())
+                audience = CloneAudience(of: clone?.node)
             } catch {
                 Log.warning(
                     "device \(entry.name): cannot make a clone, so it is not grabbed or filtered: \(error.message)")
                 return ready
             }
-            // Making the clone took a while.
-            if let waiting = waitForIdle() { return waiting }
         }
-        do { try evdev.grab() } catch  where error.code == EBUSY { return waitForOtherProgram() }
-        // A key may have gone down just before the grab.
-        if let waiting = waitForIdle() {
-            evdev.ungrab()
-            return waiting
+        if audience?.isReady() == true { audience = nil }
+        let held = evdev.heldInputs(as: description)
+        if audience != nil && !held.hasPowerKey { return .awaitingDesktop }
+        guard !isWorthWaiting(for: held) else { return waitForLift() }
+        do {
+            return try grab(description, isReporting: held.hasContact) ? ready : waitForLift()
+        } catch  where error.code == EBUSY {
+            return waitForOtherProgram()
         }
-        // Some drivers report every key each time, and the kernel would take a held one for a new press.
-        if !releasedKeys.isEmpty { declare(releasedKeys, as: 1) }
-        return ready
     }
 
     /// USB reports are thrown away until someone opens the device, so a jammed button would seem to go down now.
@@ -63,29 +63,53 @@ package final class Takeover {
     }
 
     private func waitForOtherProgram() -> Progress {
-        (wait, releasedKeys) = (nil, [])
+        wait = nil
         return .waiting(
             reason: "another program has grabbed \(evdev.path); trying again each second", retryAfter: .seconds(1))
     }
 
-    private func declare(_ keys: [UInt16], as value: Int32) {
-        evdev.inject(keys.map { InputEvent(EventType.key, $0, value) })
-        evdev.catchUp()
+    private func waitForLift() -> Progress {
+        .waiting(
+            reason: "waiting for \(wait?.name ?? "a press") to come up before grabbing", retryAfter: .milliseconds(20))
     }
 
-    /// Under a grab, other readers would never see the release of a key that is down now.
-    private func waitForIdle() -> Progress? {
-        evdev.catchUp()
-        let held = evdev.state().filter { $0.type == EventType.key }.map(\.code)
-        guard let first = held.first else { return nil }
-        let (key, since) = wait ?? (.key(first), Clock.now)
-        wait = (key, since)
-        if Clock.now < since + Takeover.patience {
-            return .waiting(reason: "waiting for \(key.name) to come up before grabbing", retryAfter: .milliseconds(20))
+    /// A lift that is made up clicks early and cuts a drag short, so the real one gets some time. But the keys of an
+    /// `exclusive` device are not meant for other readers, who would get their repeats meanwhile.
+    private func isWorthWaiting(for held: HeldInputs) -> Bool {
+        guard !held.isEmpty, !held.hasPowerKey, entry.access == .filter || held.wouldClick else { return false }
+        let (name, since) = wait ?? (held.keys.first.map { Key.key($0).name } ?? "a finger", Clock.now)
+        wait = (name, since)
+        return Clock.now < since + Takeover.patience
+    }
+
+    /// Under a grab, other readers would never see the release of what is down now, so they get it first.
+    /// False, with no grab, if something may be down for them all the same.
+    private func grab(_ description: DeviceDescription, isReporting: Bool) throws(Failure) -> Bool {
+        // It sees just what the desktop sees.
+        let witness = try EvdevDevice(path: evdev.path)
+        // Straight after one report there is the most time until the next, which would put the finger down again.
+        if isReporting { _ = witness.descriptor.waitForInput(milliseconds: 20) }
+        let held = witness.heldInputs(as: description)
+        guard !isWorthWaiting(for: held) else { return false }
+        let (lift, restoration) = (held.lift, held.restoration)
+        guard evdev.inject(lift) || !held.hasContact else { return false }
+        try evdev.grab()
+        guard !hasSeenPress(witness) else {
+            evdev.ungrab()
+            return false
         }
-        let keys = held.filter { !KeyCode.describesContact($0) }
-        releasedKeys += keys
-        declare(keys, as: 0)
-        return nil
+        evdev.inject(restoration)
+        evdev.catchUp()
+        return true
+    }
+
+    private func hasSeenPress(_ witness: EvdevDevice) -> Bool {
+        var seen = Frame()
+        while witness.read(into: &seen) == .frame {}
+        return seen.events.contains { event in
+            event.type == EventType.key
+                ? event.value == 1
+                : event.type == EventType.absolute && event.code == AxisCode.trackingID && event.value >= 0
+        }
     }
 }

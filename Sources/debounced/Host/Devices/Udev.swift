@@ -7,6 +7,8 @@ import Support
 /// What udev knows of devices. Every answer is empty where it does not run.
 package final class Udev {
     package static var isRunning: Bool { access("/run/udev/control", F_OK) == 0 }
+    /// It has events in hand, for any device.
+    static var isBusy: Bool { access("/run/udev/queue", F_OK) == 0 }
 
     private let context: OpaquePointer? = udev_new()
     private var monitor: OpaquePointer?
@@ -25,7 +27,7 @@ package final class Udev {
         }
         defer { udev_device_unref(device) }
         let matrix = udev_device_get_property_value(device, Calibration.udevProperty).map { String(cString: $0) }
-        return (udev_device_get_is_initialized(device) == 1, matrix.flatMap(Calibration.init(parsing:)))
+        return (udev_device_get_is_initialized(device) == 1, matrix.flatMap(Calibration.init(udevValue:)))
     }
 
     /// A descriptor that becomes readable when udev has handled an input device.
@@ -35,5 +37,15 @@ package final class Udev {
             udev_monitor_enable_receiving(monitor) >= 0
         else { return nil }
         return try? Descriptor(to: "watch udev") { fcntl(udev_monitor_get_fd(monitor), F_DUPFD_CLOEXEC, 0) }
+    }
+
+    /// The nodes that it has handled since the last call.
+    func takeHandledNodes() -> Set<dev_t> {
+        var nodes: Set<dev_t> = []
+        while let device = udev_monitor_receive_device(monitor) {
+            nodes.insert(udev_device_get_devnum(device))
+            udev_device_unref(device)
+        }
+        return nodes
     }
 }

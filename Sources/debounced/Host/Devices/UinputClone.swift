@@ -36,6 +36,8 @@ package final class UinputClone {
 
     deinit { libevdev_uinput_destroy(handle) }
 
+    package var node: String? { libevdev_uinput_get_devnode(handle).map { String(cString: $0) } }
+
     /// One write for all of them, where libevdev would make one for each.
     func send(_ events: UnsafeBufferPointer<StampedEvent>) {
         buffer.removeAll()
