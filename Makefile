@@ -13,7 +13,8 @@ LINK_SMALL := --static-swift-stdlib -Xlinker -zpack-relative-relocs -Xswiftc -L.
 # Link-time optimisation inlines across the modules, and the script keeps what is left together.
 LINK_FAST := --experimental-lto-mode full -Xlinker --script=scripts/press-path.ld
 
-.PHONY: build run test test-swift test-scenarios test-binary test-guest lint fuzz sanitize soak bench deb install uninstall
+.PHONY: build run test test-swift test-scenarios test-binary test-guest test-desktop test-chromium test-cage
+.PHONY: lint fuzz sanitize soak bench deb install uninstall
 .NOTPARALLEL:
 
 build: $(BINARY)
@@ -30,7 +31,7 @@ $(BINARY): Package.swift scripts/press-path.ld $(shell find Sources)
 run: $(BINARY)
 	@scripts/run $(BINARY)
 
-test: test-swift test-scenarios test-binary test-guest
+test: test-swift test-scenarios test-binary test-guest test-chromium
 
 test-swift:
 	@scripts/install-packages build
@@ -47,6 +48,16 @@ test-binary: $(BINARY)
 test-guest: $(BINARY)
 	@scripts/install-packages test deb guest
 	$(WITH_BINARY) scripts/test-guest
+
+test-desktop: test-chromium test-cage
+
+test-chromium: $(BINARY)
+	@scripts/install-packages test guest xorg
+	$(WITH_BINARY) scripts/test-desktop chromium
+
+test-cage: $(BINARY)
+	@scripts/install-packages test guest cage
+	$(WITH_BINARY) scripts/test-desktop cage
 
 lint:
 	@scripts/install-packages lint

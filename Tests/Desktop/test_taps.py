@@ -1,0 +1,214 @@
+"""What a real app makes of real gestures, with no daemon and then behind the installed service.
+
+A change of configuration is slow, so the tests stand in the order of theirs.
+"""
+
+import os
+import re
+import signal
+
+import pytest
+
+from support import gestures as g
+from support.customer import Seen
+from support.examples import example
+from support.hand import Sample
+from support.program import ROOT
+from support.service import unit_property
+from support.wait import wait_for
+
+
+def documented(page, heading):
+    """The first configuration under a heading."""
+    return re.search(rf"^## {heading}\n.*?^```yaml\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)[1]
+
+
+SHORT_FORM = documented("README.md", "An app that nobody can change")
+TREMOR = documented("docs/kiosk.md", "Hands that shake")
+KIOSK = example("kiosk.yaml")
+
+ITEM, PAY, MORE, KEY_1, BLANK = (8, 19), (71, 80), (88, 57), (12, 37), (85, 25)
+LIST_FOOT, LIST_MIDDLE = (54, 62), (54, 36)
+
+MASHES = [g.double_tap, g.firm_press_and_tap, g.firm_mash, g.wandering_mash, g.stray_sample]
+CLUMSY_TAPS = [g.two_fingers, g.roll, g.long_press]
+SCROLLS = [g.scroll, g.after_a_tap(g.scroll)]
+FLINGS = [g.fling, g.after_a_tap(g.fling)]
+PINCHES = [g.pinch, g.after_a_tap(g.pinch), g.close_pinch]
+TYPING = {g.same_key_twice: ["1", "1"], g.next_key_at_once: ["1", "2"]}
+
+# The clicks and menus that each gesture gives with no daemon.
+UNGUARDED = {
+    g.double_tap: (2, 0),
+    g.firm_press_and_tap: (2, 0),
+    g.firm_mash: (6, 0),
+    g.wandering_mash: (13, 0),
+    g.tremor: (3, 0),
+    g.tap_and_slide: (2, 0),
+    g.stray_sample: (1, 0),
+    g.two_fingers: (1, 0),
+    g.roll: (1, 0),
+    g.long_press: (1, 1),
+}
+IS_CHROMIUM = os.environ.get("DESKTOP") == "chromium"
+if IS_CHROMIUM:
+    # It takes a finger that moves for a scroll.
+    UNGUARDED |= {g.tremor: (2, 0), g.tap_and_slide: (1, 0), g.stray_sample: (0, 0), g.roll: (0, 0)}
+    UNGUARDED |= {g.two_fingers: (0, 1), g.long_press: (0, 1)}
+
+
+def each(gestures):
+    return pytest.mark.parametrize("gesture", gestures, ids=lambda gesture: gesture.__name__)
+
+
+def perform(customer, gesture):
+    """Makes a gesture on the control that it is meant for."""
+    if gesture in SCROLLS + FLINGS:
+        return customer.does(gesture, LIST_FOOT, until="scroll")
+    if gesture in PINCHES:
+        return customer.does(gesture, LIST_MIDDLE)
+    return customer.does(gesture, KEY_1 if gesture in TYPING else ITEM)
+
+
+def rest_a_finger(customer):
+    customer.glass.play([Sample(0, 5, BLANK)])
+
+
+@pytest.fixture(scope="session")
+def control(session_customer, request):
+    """What the app sees with no daemon, for each gesture that a selected test makes."""
+    cases = (item.callspec.params for item in request.session.items if hasattr(item, "callspec"))
+    gestures = dict.fromkeys(case["gesture"] for case in cases if "gesture" in case)
+    session_customer.use(None)
+    return {gesture: perform(session_customer, gesture) for gesture in gestures}
+
+
+def assert_one_click(customer, control, gesture, name, place):
+    assert customer.does(gesture, place) == Seen(clicks=[name])
+    assert (len(control[gesture].clicks), control[gesture].menus) == UNGUARDED[gesture]
+
+
+def assert_same_motion(customer, control, gesture):
+    seen, unguarded = perform(customer, gesture), control[gesture]
+    assert (seen.clicks, seen.menus) == (unguarded.clicks, 0)
+    if gesture in PINCHES:
+        assert unguarded.zoom > 1.5
+        assert seen.zoom == pytest.approx(unguarded.zoom, rel=0.1)
+    elif gesture in FLINGS:
+        # The finger travels 230 px. The rest comes from its speed, which the app can only estimate.
+        assert unguarded.scroll > 400
+        assert seen.scroll == pytest.approx(unguarded.scroll, rel=0.35)
+    else:
+        assert unguarded.scroll > 250
+        assert seen.scroll == pytest.approx(unguarded.scroll, abs=5)
+
+
+def test_with_no_daemon_a_stuck_contact_takes_every_click(customer, control):
+    customer.use(None)
+    assert "pay" not in customer.does(g.tap, PAY, prepare=lambda: rest_a_finger(customer)).clicks
+
+
+@each(MASHES)
+def test_the_short_form_clicks_once(customer, control, gesture):
+    customer.use(SHORT_FORM)
+    assert_one_click(customer, control, gesture, "item", ITEM)
+
+
+@each(SCROLLS + FLINGS + PINCHES)
+def test_the_short_form_leaves_scroll_and_zoom_alone(customer, control, gesture):
+    customer.use(SHORT_FORM)
+    assert_same_motion(customer, control, gesture)
+
+
+@each([g.tap_and_slide])
+def test_without_a_rectangle_a_slide_reaches_the_app(customer, control, gesture):
+    """It may be a scroll. GTK takes it for a click, which is why the manual asks for a rectangle."""
+    customer.use(SHORT_FORM)
+    assert perform(customer, gesture) == control[gesture]
+
+
+@each([g.tremor])
+def test_the_setting_for_tremor_clicks_once(customer, control, gesture):
+    customer.use(TREMOR)
+    assert_one_click(customer, control, gesture, "item", ITEM)
+
+
+@each([*MASHES, *CLUMSY_TAPS, g.tap_and_slide])
+def test_the_kiosk_pays_once(customer, control, gesture):
+    customer.use(KIOSK)
+    assert_one_click(customer, control, gesture, "pay", PAY)
+
+
+@each(MASHES + CLUMSY_TAPS)
+def test_the_kiosk_clicks_any_other_control_once(customer, control, gesture):
+    customer.use(KIOSK)
+    assert_one_click(customer, control, gesture, "item", ITEM)
+
+
+@each(SCROLLS + FLINGS)
+def test_the_kiosk_leaves_scroll_alone(customer, control, gesture):
+    customer.use(KIOSK)
+    assert_same_motion(customer, control, gesture)
+
+
+@each(TYPING)
+def test_the_kiosks_keypad_gives_every_digit(customer, control, gesture):
+    customer.use(KIOSK)
+    assert perform(customer, gesture) == control[gesture] == Seen(clicks=TYPING[gesture])
+
+
+def test_the_kiosks_stepper_counts_every_tap(customer):
+    customer.use(KIOSK)
+    assert customer.does(g.double_tap, MORE) == Seen(clicks=["more", "more"])
+
+
+def assert_pays_once(customer, prepare):
+    """A double tap, so that one click shows both a live screen and a daemon on guard."""
+    assert customer.does(g.double_tap, PAY, prepare=prepare).clicks.count("pay") == 1
+
+
+def test_a_tap_beside_a_stuck_contact_clicks(customer):
+    def prepare():
+        with customer.connect() as client:
+            client.ok("subscribe", events=["stuck"])
+            rest_a_finger(customer)
+            client.event("stuck", down=True)
+
+    customer.use(KIOSK)
+    assert_pays_once(customer, prepare)
+
+
+def test_a_tap_clicks_after_a_start_with_a_finger_down(customer):
+    def prepare():
+        customer.use(None)
+        rest_a_finger(customer)
+        customer.systemctl("start", KIOSK)
+        wait_for(customer.glass.is_grabbed, "the grab")
+
+    # First beside that finger, and then after it has come up.
+    assert_pays_once(customer, prepare)
+    assert_pays_once(customer, None)
+
+
+def test_a_tap_clicks_after_a_reload_with_a_finger_down(customer):
+    def prepare():
+        customer.use(KIOSK)
+        rest_a_finger(customer)
+        customer.systemctl("reload", KIOSK.replace("    size:", "    radius: 9%\n    size:"))
+        wait_for(customer.glass.is_grabbed, "the grab")
+        customer.glass.lift_all()
+
+    assert_pays_once(customer, prepare)
+
+
+def test_a_tap_clicks_after_kill_9_with_a_finger_down(customer):
+    def prepare():
+        customer.use(KIOSK)
+        killed = unit_property("MainPID")
+        rest_a_finger(customer)
+        os.kill(int(killed), signal.SIGKILL)
+        wait_for(lambda: unit_property("MainPID") not in (killed, "0"), "the restart")
+        wait_for(customer.glass.is_grabbed, "the grab")
+        customer.glass.lift_all()
+
+    assert_pays_once(customer, prepare)
