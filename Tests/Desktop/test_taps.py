@@ -33,7 +33,7 @@ LIST_FOOT, LIST_MIDDLE = (54, 62), (54, 36)
 MASHES = [g.double_tap, g.firm_press_and_tap, g.firm_mash, g.wandering_mash, g.stray_sample]
 CLUMSY_TAPS = [g.two_fingers, g.roll, g.long_press]
 SCROLLS = [g.scroll, g.after_a_tap(g.scroll)]
-FLINGS = [g.fling, g.after_a_tap(g.fling)]
+FLINGS = [g.fling, g.after_a_tap(g.fling), g.after_a_tap(g.long_fling)]
 PINCHES = [g.pinch, g.after_a_tap(g.pinch), g.close_pinch]
 TYPING = {g.same_key_twice: ["1", "1"], g.next_key_at_once: ["1", "2"]}
 
@@ -95,7 +95,7 @@ def assert_same_motion(customer, control, gesture):
         assert unguarded.zoom > 1.5
         assert seen.zoom == pytest.approx(unguarded.zoom, rel=0.1)
     elif gesture in FLINGS:
-        # The finger travels 230 px. The rest comes from its speed, which the app can only estimate.
+        # The finger travels 350 px at most. The rest comes from its speed, which the app can only estimate.
         assert unguarded.scroll > 400
         assert seen.scroll == pytest.approx(unguarded.scroll, rel=0.35)
     else:

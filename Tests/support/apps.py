@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -19,10 +20,10 @@ APPS = ROOT / "Tests/Desktop/apps"
 CONTROLS = {"done": (0, 0, 100, 8), "item": (4, 11, 34, 16), "list": (42, 10, 24, 58)}
 CONTROLS |= {"1": (4, 30, 11, 15), "2": (15, 30, 11, 15), "more": (82, 50, 14, 14), "pay": (68, 70, 28, 22)}
 
-XORG = "Xorg :0 -noreset -novtswitch -sharevts -nolisten tcp -extension GLX -s 0 -nocursor"
+XORG = "Xorg -displayfd 1 -noreset -novtswitch -sharevts -nolisten tcp -extension GLX -s 0 -nocursor"
 # What an emulated CPU cannot afford is off. Nothing here changes how touches are recognised.
 CHROMIUM = """/usr/lib/chromium/chromium --no-sandbox --no-zygote --disable-gpu --disable-software-rasterizer
-    --in-process-gpu --js-flags=--jitless --no-first-run --disable-background-networking --disable-hang-monitor
+    --single-process --js-flags=--jitless --no-first-run --disable-background-networking --disable-hang-monitor
     --disable-component-update --disable-extensions --disable-sync --disable-smooth-scrolling --no-proxy-server
     --ipc-connection-timeout=300 --user-data-dir=/run/chromium --enable-logging=stderr
     --kiosk --window-position=0,0 --window-size=1024,768"""
@@ -35,8 +36,8 @@ class App:
 
     LINE = re.compile(r"app: ([\w .-]+);")
 
-    def __init__(self, output):
-        self._output = output
+    def __init__(self, process, output):
+        self._process, self._output = process, output
 
     def lines(self):
         return self.LINE.findall(self._output.read_text(errors="replace"))
@@ -44,29 +45,36 @@ class App:
     def wait_until_ready(self):
         deadline = time.monotonic() + SLOW
         while "ready" not in self.lines():
-            assert time.monotonic() < deadline, f"the app did not start:\n{self._output.read_text()}"
+            may_come = self._process.poll() is None and time.monotonic() < deadline
+            assert may_come, f"the app did not start:\n{self._output.read_text()}"
             time.sleep(0.2)
+        # The first thread takes the input. If it waited for those that draw, it would merge a finger's samples.
+        os.setpriority(os.PRIO_PROCESS, self._process.pid, 0)
 
 
 @contextlib.contextmanager
 def showing(folder, *command, env):
     output = folder / "app.log"
-    with output.open("w") as file, running(*command, env=env, stdout=file, stderr=subprocess.STDOUT):
-        yield App(output)
+    with output.open("w") as file, running(*command, env=env, stdout=file, stderr=subprocess.STDOUT) as process:
+        yield App(process, output)
 
 
 @contextlib.contextmanager
 def xorg():
-    with running(*XORG.split(), "-config", APPS / "xorg.conf", stderr=subprocess.DEVNULL):
-        wait_for(Path("/tmp/.X11-unix/X0").exists, "Xorg")
-        yield {"DISPLAY": ":0"}
+    with running(
+        *XORG.split(), "-config", APPS / "xorg.conf", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
+        number = server.stdout.readline()
+        assert number, "Xorg did not start"
+        yield {"DISPLAY": f":{int(number)}"}
 
 
 @contextlib.contextmanager
 def chromium_on_xorg(folder):
     page = f"--app=file://{quote(str(APPS))}/order.html#{quote(json.dumps(CONTROLS))}"
-    # Its helper processes would otherwise take both CPUs from Xorg and the daemon.
-    with xorg() as display, showing(folder, "nice", *CHROMIUM.split(), page, env=display) as app:
+    # As root, it would put its drawing ahead of Xorg and the daemon.
+    humbly = ["nice", "-n", "15", "setpriv", "--bounding-set=-sys_nice"]
+    with xorg() as display, showing(folder, *humbly, *CHROMIUM.split(), page, env=display) as app:
         yield app
 
 

@@ -60,10 +60,10 @@ def wandering_mash(x, y):
     return [sample for n, right in enumerate(offsets) for sample in press(x + right, y, start=250 * n)]
 
 
-@slack(20)
+@slack(9)
 def stray_sample(x, y):
-    places = [(x, y), (x + 0.1, y), (50, 97), (x, y + 0.1), (x, y)]
-    return [*(Sample(15 * n, 0, place) for n, place in enumerate(places)), Sample(90, 0, None)]
+    """It comes late and lasts 30 ms, since a Chromium that is busy merges it with the next."""
+    return [*press(x, y, length=200), Sample(130, 0, (50, 97)), Sample(160, 0, (x, y + 0.1))]
 
 
 @slack(40)
@@ -102,6 +102,11 @@ def scroll(x, y):
 @slack(10)
 def fling(x, y):
     return stroke(x, y, down=-30, steps=8, every=20)
+
+
+@slack(10)
+def long_fling(x, y):
+    return stroke(x, y, down=-45, steps=14, every=20)
 
 
 @slack(60)
