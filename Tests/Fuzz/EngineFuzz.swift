@@ -37,6 +37,14 @@ struct EngineFuzz {
           a: {key: [B, REL_WHEEL+, ABS_HAT0X+, SW_LID], ack: 1s, while_busy: queue, limit: 3/1s, cooldown: 0, set_scene: s}
           b: {region: anywhere, scenes: [s], min_press: 9ms, quiet: 80ms, actions: {t: {gesture: tap, taps: 2, settle: 9ms},
               p: {once: true, set_scene: default}, r: {gesture: release}}}
+        """,
+        """
+        devices: {d: {access: filter, stuck: {after: 100ms, run: x}, fingers: 1, steady: true}}
+        idle: [{after: 30ms, set_scene: s, run: x}]
+        buttons:
+          a: {inputs: [{key: [A, LEFTCTRL+B]}, {region: {x: 0, y: 0, width: 50%, height: 100%}}], group: g, movable: true,
+              min_press: 20ms, max_press: 90ms, radius: 2%, scenes: [s], entry_wait: 10ms}
+          b: {region: anywhere, group: g, quiet: 80ms, max_press: 30ms}
         """, "devices: {d: {access: filter}}",
     ].map(configuration)
 
@@ -58,7 +66,7 @@ struct EngineFuzz {
 
     private mutating func useOneDevice() {
         let device = engine.attach(
-            pick(EngineFuzz.devices), entry: EngineFuzz.configurations[0].devices?.first ?? DeviceEntry(name: ""))
+            pick(EngineFuzz.devices), entry: pick(EngineFuzz.configurations).devices?.first ?? DeviceEntry(name: ""))
         while !rest.isEmpty, case let step = byte(), step != 255 {
             engine.advance(to: engine.now + .milliseconds(pick([0, 0, 1, 10, 30, 100, 3000])))
             if step < 200 { engine.receive(frame(), from: device) } else { try? request(step - 200) }
@@ -94,6 +102,7 @@ struct EngineFuzz {
             _ = try engine.requests.trigger(
                 pick(["a", "b"]), action: pick([nil, "r"]), force: pick([true, false]), isPrivileged: true)
         case 8: _ = engine.requests.acknowledge(engine.seq &- UInt64(byte() % 8), succeeded: true)
+        case 10: try engine.requests.place("a", .hidden, client: 1)
         case 9: engine.machineWasSuspended()
         default:
             guard !running.isEmpty else { return }

@@ -6,10 +6,19 @@ import Support
 enum Explanation {
     private typealias Setting = (name: String, value: String?, reasons: [Reason])
 
-    static func report(on button: ButtonSettings, origins: ButtonOrigins, canBePressed: Bool) -> OriginsReport {
+    static func report(on button: ButtonSettings, in loaded: LoadedConfiguration, canBePressed: Bool) -> OriginsReport?
+    {
+        guard let origins = loaded.buttonOrigins[button.name] else { return nil }
+        let screen = loaded.configuration.devices?.first { entry in
+            entry.fingers != nil
+                && button.inputs.contains { $0.source.isPlace && $0.device ?? entry.name == entry.name }
+        }
+        var places = origins.own
+        places["fingers"] = screen.flatMap { loaded.devicePlaces[$0.name] }
         let own: [Setting] = [
             ("chatter", button.chatter.text, [.chatter]),
             ("min_press", button.minPress.text, [.tooShort]),
+            ("fingers", screen?.fingers.map { String($0) }, [.extraFinger]),
             ("group", button.group, [.sibling]),
             ("scenes", button.scenes.map { "[\($0.sorted().joined(separator: ", "))]" }, [.hidden]),
         ]
@@ -22,9 +31,11 @@ enum Explanation {
             return OriginsReport.Action(
                 name: action.name, causes: causes(guards + others, at: origins.actions[action.name] ?? [:]))
         }
-        return OriginsReport(
-            place: text(of: origins.place), hasDevice: canBePressed, causes: causes(own, at: origins.own),
+        var report = OriginsReport(
+            place: text(of: origins.place), hasDevice: canBePressed, causes: causes(own, at: places),
             actions: actions)
+        report.entryWait = causes([("entry_wait", button.entryWait?.text, [.cooldown])], at: places)[.cooldown]
+        return report
     }
 
     private static func causes(_ settings: [Setting], at places: [String: Place]) -> [Reason: OriginsReport.Cause] {

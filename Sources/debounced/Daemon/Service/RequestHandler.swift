@@ -98,9 +98,8 @@ final class RequestHandler: @unchecked Sendable {
 
     /// With a name, it is about that button alone, and says where its guards were set.
     private func status(of name: String?, answer: @escaping Server.Answer) {
-        let configuration = reloader.loaded.configuration
+        let (loaded, configuration) = (reloader.loaded, reloader.loaded.configuration)
         let chosen = name.flatMap { name in configuration.buttons.first { $0.name == name } }
-        let origins = name.flatMap { reloader.loaded.buttonOrigins[$0] }
         if let name, chosen == nil {
             let hint = Spelling.hint(for: name, among: configuration.buttons.map(\.name))
             return answer(.failure(RequestError(.notFound, "there is no button \(name.quoted)\(hint)")))
@@ -116,8 +115,8 @@ final class RequestHandler: @unchecked Sendable {
             let recent =
                 name.map { recentEvents.verdicts[$0] ?? [] }
                 ?? recentEvents.entries.suffix(RequestHandler.recentEventCount)
-            let explanation = chosen.flatMap { button in
-                origins.map { Explanation.report(on: button, origins: $0, canBePressed: snapshot.canBePressed) }
+            let explanation = chosen.flatMap {
+                Explanation.report(on: $0, in: loaded, canBePressed: snapshot.canBePressed)
             }
             let reply = StatusReply(
                 instance: instance, seq: snapshot.seq, scene: snapshot.scene, devices: snapshot.devices,

@@ -36,6 +36,8 @@ package struct OriginsReport: Message, Equatable {
     package let hasDevice: Bool
     package let causes: [Reason: Cause]
     package let actions: [Action]
+    /// It gives the reason `cooldown` too.
+    package var entryWait: Cause?
 
     package init(place: String, hasDevice: Bool, causes: [Reason: Cause], actions: [Action]) {
         (self.place, self.hasDevice, self.causes, self.actions) = (place, hasDevice, causes, actions)
@@ -46,6 +48,7 @@ package struct OriginsReport: Message, Equatable {
         hasDevice = try json.required("has_device")
         causes = json["causes"]?.byReason() ?? [:]
         actions = (json["action_causes"]?.fields ?? []).map { Action(name: $0.name, causes: $0.value.byReason()) }
+        entryWait = json.optional("entry_wait")
     }
 
     package func writeFields(to object: inout JSONWriter) {
@@ -60,6 +63,7 @@ package struct OriginsReport: Message, Equatable {
         object.add(object: "action_causes") { byAction in
             for action in actions { byAction.add(object: action.name) { write(action.causes, to: &$0) } }
         }
+        if let entryWait { object.add(object: "entry_wait") { entryWait.writeFields(to: &$0) } }
     }
 
     package func cause(of reason: Reason, action name: String?) -> Cause? {
