@@ -17,6 +17,15 @@ struct FilterTests {
         #expect(frames(bench) == [[key(keyA, 1)], [key(keyA, 0)]])
     }
 
+    @Test func aSampleThatIsBelievedLateStillGetsItsFrame() {
+        let bench = Bench([button("a", .anywhere)], on: .slotted, entry: .filtered)
+        bench.send(0, finger(0, id: 1, 500, 200))
+        for (time, y) in [(10.0, 300 as Int32), (20, 400)] {
+            bench.send(time, [abs(AxisCode.contactY, y)])
+        }
+        #expect(frames(bench).map { $0.first { $0.code == AxisCode.contactY }?.value } == [200, 300, 400])
+    }
+
     @Test func aWithheldKeyTakesItsScanCodeAndRepeatsWithIt() {
         let bench = Bench([button("a") { $0.consumes = true }], entry: .filtered)
         let scan = InputEvent(EventType.misc, 4, 7)

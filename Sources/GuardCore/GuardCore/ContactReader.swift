@@ -62,8 +62,8 @@ final class ContactReader {
             case .forward, .forwardWhole: clone?.admit(passage.press)
             case .release, .interrupt, .endUnseen: clone?.ended(passage.press)
             case .drop: clone?.forget(passage.press)
-            case .believe: clone?.showLatest(of: passage.press, asItsStart: false)
-            case .restart: clone?.showLatest(of: passage.press, asItsStart: true)
+            case .believe: clone?.believeLatest(of: passage.press, asItsStart: false)
+            case .restart: clone?.believeLatest(of: passage.press, asItsStart: true)
             }
         }
     }
@@ -142,7 +142,7 @@ final class ContactReader {
         rules.decide { _ in
             isShown = contacts.moved(press, to: point, isPalm: sample.axes.isPalm) { landing(at: point, isPalm: false) }
         }
-        if isShown { clone?.showLatest(of: press, asItsStart: false) }
+        if isShown { clone?.showLatest(of: press) }
     }
 
     @inline(never)

@@ -20,6 +20,8 @@ public final class ClonedContacts {
         /// As the clone is to show it.
         var axes: ContactAxes
         var latest: ContactAxes
+        /// To be shown before `axes`.
+        var believed: ContactAxes?
         var style: ContactStyle
         /// Up, and inside the `chatter` window.
         var isLifted: Bool = false
@@ -71,10 +73,19 @@ public final class ClonedContacts {
         contacts[index].style.add(sample.style)
     }
 
-    public func showLatest(of id: ContactID, asItsStart: Bool) {
+    public func showLatest(of id: ContactID) {
+        if let index = index(of: id), !contacts[index].hasEnded { contacts[index].axes = contacts[index].latest }
+    }
+
+    /// The latest sample was in doubt. It gets a frame of its own, even if the next has come by then.
+    public func believeLatest(of id: ContactID, asItsStart: Bool) {
         guard let index = index(of: id), !contacts[index].hasEnded else { return }
         contacts[index].axes = contacts[index].latest
-        if asItsStart { contacts[index].firstAxes = contacts[index].latest }
+        if asItsStart {
+            contacts[index].firstAxes = contacts[index].latest
+        } else {
+            contacts[index].believed = contacts[index].latest
+        }
     }
 
     public func cameUp(_ id: ContactID) {
@@ -108,18 +119,20 @@ public final class ClonedContacts {
     /// Makes the changes that fit in one frame. True if more are ready.
     func step() -> Bool {
         justLifted = nil
-        var place = 0
+        var (place, hasMore) = (0, false)
         while place < occupants.count, let index = index(of: occupants[place].contact) {
             if contacts[index].hasEnded {
                 lift(occupant: place)
                 continue
             }
-            if contacts[index].axes != sent[occupants[place].slot] {
+            if let believed = contacts[index].believed.take(), believed != sent[occupants[place].slot] {
+                move(occupants[place], to: believed, isNew: false)
+                hasMore = hasMore || believed != contacts[index].axes
+            } else if contacts[index].axes != sent[occupants[place].slot] {
                 move(occupants[place], to: contacts[index].axes, isNew: false)
             }
             place += 1
         }
-        var hasMore = false
         while !waiting.isEmpty, let index = index(of: waiting[0]) {
             // In one frame, a lift and a new contact could pass for a move.
             guard justLifted == nil else { return true }
