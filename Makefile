@@ -11,7 +11,7 @@ CHECK_IMPORTS := --explicit-target-dependency-import-check error
 # Packed relocations, and only the used part of the C++ library, save 2 MB of resident memory.
 LINK_SMALL := --static-swift-stdlib -Xlinker -zpack-relative-relocs -Xswiftc -L.build/static-c++
 # Link-time optimisation inlines across the modules, and the script keeps what is left together.
-LINK_FAST := --experimental-lto-mode full -Xlinker --script=scripts/press-path.ld
+LINK_FAST := --experimental-lto-mode full -Xlinker --script=Sources/press-path.ld
 
 .PHONY: build run test test-swift test-scenarios test-binary test-guest test-desktop test-chromium test-cage
 .PHONY: lint fuzz sanitize soak bench deb install uninstall
@@ -21,7 +21,7 @@ build: $(BINARY)
 
 # A file target, so that `sudo make install` needs no Swift once it is up to date.
 # Folders are listed too: removing a source file changes only its folder.
-$(BINARY): Package.swift scripts/press-path.ld $(shell find Sources)
+$(BINARY): Package.swift $(shell find Sources)
 	@command -v swift >/dev/null || { echo "swift is not on PATH; run 'make build' as a user who has it" >&2; exit 1; }
 	@scripts/install-packages build
 	@mkdir -p .build/static-c++ && ln -sf "$$(g++ -print-file-name=libstdc++.a)" .build/static-c++/

@@ -121,7 +121,10 @@ package struct Warnings {
                 }
             }
             if button.inputs.contains(where: isFiltered) && !button.consumes {
-                for action in button.actions where action.gesture == .press && action.settle > .seconds(1) {
+                let presses = button.actions.filter { $0.gesture == .press }
+                // A short one is likely meant, unless it holds up another action's press too.
+                let tolerated: Interval = presses.contains { $0.settle == .zero } ? .zero : .seconds(1)
+                for action in presses where action.settle > tolerated {
                     problems.warn(
                         origins.actions[action.name]?["settle"] ?? origins.place,
                         "the app gets each press of \(button.name.quoted) \(action.settle.text) late, since the filter waits for this settle; give the action gesture: tap"

@@ -54,6 +54,10 @@ package final class Playback {
         }
     }
 
+    package func warnings(under configuration: Configuration) -> [String] {
+        players.compactMap(\.device).compactMap { configuration.unmeasurableRadius(on: $0.description, as: $0.entry) }
+    }
+
     /// Plays one frame, or the end of one recording.
     package func step(_ engine: Engine) throws(Failure) {
         guard let player = nextPlayer else { return }

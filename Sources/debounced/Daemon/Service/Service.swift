@@ -100,6 +100,7 @@ package final class Service: @unchecked Sendable {
         Reloader.report(reloader.loaded)
         let configuration = reloader.loaded.configuration
         loop.playback?.attach(to: loop.engine, as: configuration)
+        loop.playback?.warnings(under: configuration).forEach(Log.warning)
         table.map { $0.output.write($0.format.header) }
         try queue.sync { Result { () throws(Failure) in try watchSignals() } }.get()
         loop.start()

@@ -15,11 +15,7 @@ final class Replayer {
         engine = Engine(configuration, mode: .replay(workTakes: workTakes))
         playback = try Playback(files, start: .zero)
         playback.attach(to: engine, as: configuration)
-        for device in engine.devices {
-            if let doubt = configuration.unmeasurableRadius(on: device.description, as: device.entry) {
-                Output.remark("warning: " + doubt)
-            }
-        }
+        for warning in playback.warnings(under: configuration) { Output.remark("warning: " + warning) }
     }
 
     /// Has `run` write what the one filtered device forwards.

@@ -32,7 +32,7 @@ private struct WhyReport {
             lines += button.actions.flatMap { explain($0.block, of: $0) }
         }
         if let wait = origins.entryWait, button.actions.contains(where: { $0.block?.reason == .cooldown }) {
-            lines.append("    When its scene comes, it waits for \(wait.setting), which is set at \(wait.place ?? "")")
+            lines.append("    For when its scene comes, \(wait.setting) is set at \(wait.place ?? "")")
         }
         if !origins.hasDevice {
             lines.append("No device that is being read can press it. See debounced status and debounced devices.")
