@@ -97,7 +97,7 @@ def test_a_refused_request_moves_nothing(daemon, client):
     assert client.error("place", button="pya", region=CORNER) == "not-found"
     assert client.error("place", region=CORNER) == "bad-request"
     assert client.error("place", button="pay") == "bad-request"
-    changes = {"x": "60%"}, {"y": None}, {"width": -0.1}, {"height": True}
+    changes = {"x": "60%"}, {"y": None}, {"width": -0.1}, {"height": True}, {"width": 400}
     for region in ("anywhere", [0, 0, 1, 1], {}, {"x": 0, "y": 0, "width": 1}, *(CORNER | each for each in changes)):
         assert client.error("place", button="pay", region=region) == "bad-request", region
     assert taps_given_to(daemon, "pay") == CONFIGURED

@@ -173,10 +173,10 @@ final class Guards {
     }
 
     /// So that the second half of a double tap cannot fall through to it.
-    func buttonAppeared(_ button: ButtonID) {
+    func startEntryWait(of button: ButtonID, forAtMost length: Interval) {
         for action in buttons[button].actions {
-            states[action].entryEnd =
-                timers.now + (buttons[button].settings.entryWait ?? buttons[action].settings.cooldown)
+            let wait = buttons[button].settings.entryWait ?? buttons[action].settings.cooldown
+            states[action].entryEnd = max(states[action].entryEnd, timers.now + min(wait, length))
         }
     }
 

@@ -150,7 +150,7 @@ final class TimerScopes {
     /// Under `quiet` a spot follows the contacts that it rejects too, so that a mash that wanders still acts once.
     private func takesSpot(_ action: ActionID, _ obstacle: Obstacle?) -> Bool {
         guard let cause = obstacle?.cause else { return true }
-        return buttons[action].settings.quiet > .zero && (cause == .cooldown || cause == .quiet)
+        return buttons[action].settings.quiet > .zero && (cause.reason == .cooldown || cause == .quiet)
     }
 
     private func store(_ timers: GuardTimers, of action: ActionID, in scope: TimerScope) {

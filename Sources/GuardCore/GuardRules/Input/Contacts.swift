@@ -144,7 +144,8 @@ public final class Contacts {
     }
 
     public func lift(_ id: PressID) {
-        lifts.appMayClick(id)
+        // A stuck contact that flickers must not keep its button blocked.
+        if !stuck.isStuck(id) { lifts.appMayClick(id) }
         stuck.contactCameUp(id)
         presses.lift(id)
     }
@@ -157,6 +158,7 @@ public final class Contacts {
     func pressIsGone(_ id: PressID) {
         if let doubt = doubt(about: id) { timers.cancel(doubts.remove(at: doubt).timer) }
         if let index = index(of: id) { contacts.remove(at: index) }
+        if stuck.isStuck(id) { lifts.appMayClick(id) }
         lifts.forget(id)
     }
 

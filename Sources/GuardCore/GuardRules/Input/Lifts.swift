@@ -12,13 +12,21 @@ final class Lifts {
     }
 
     private static let afterLift: Interval = .milliseconds(300)
+    private static let longestTap: Interval = .milliseconds(200)
 
+    private let timers: Timers
+    private let buttons: Buttons
     private let presses: Presses
+    private let scenes: Scenes
     private let guards: Guards
     /// The verdicts of `press` actions on the contacts that are under way, and no drags.
     private var judged: Buffer<Judged> = Buffer()
 
-    init(presses: Presses, guards: Guards) { (self.presses, self.guards) = (presses, guards) }
+    init(_ basics: Basics, presses: Presses, scenes: Scenes, guards: Guards) {
+        (timers, buttons, self.presses, self.scenes, self.guards) = (
+            basics.timers, basics.buttons, presses, scenes, guards
+        )
+    }
 
     func contactWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
         guard let press = gesture.press, !press.isDrag, presses.isUnderWay(press.id) else { return }
@@ -29,6 +37,12 @@ final class Lifts {
     func appMayClick(_ id: PressID) {
         for one in judged.elements where one.gesture.press?.id == id {
             guards.prolongTimers(of: one.action, after: one.gesture, one.obstacle, by: Lifts.afterLift)
+            // The app changes its screen at the lift too, and a firm press would use up the new buttons' wait.
+            guard one.obstacle == nil, buttons[one.action].settings.setScene != nil,
+                let began = one.gesture.press?.began,
+                timers.now - began > Lifts.longestTap
+            else { continue }
+            scenes.prolongEntry(since: began, by: Lifts.afterLift)
         }
     }
 

@@ -90,7 +90,8 @@ public final class StuckWatch {
     func contactIsDue(_ id: PressID) {
         guard let index = index(of: id) else { return }
         declareStuck(index, press: id)
-        lifts.forget(id)
+        // One that `max_press` has cut was a click, and may still be a person's.
+        if presses.isUnderWay(id) { lifts.forget(id) }
         presses.abandon(id)
     }
 

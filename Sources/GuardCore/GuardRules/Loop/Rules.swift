@@ -55,7 +55,7 @@ public final class Rules {
         gestures = Gestures(
             basics, taps: taps, verdicts: verdicts, guards: guards, scopes: scopes, forwarder: forwarder)
         presses = Presses(basics, sleep: sleep, gestures: gestures, verdicts: verdicts, forwarder: forwarder)
-        lifts = Lifts(presses: presses, guards: guards)
+        lifts = Lifts(basics, presses: presses, scenes: scenes, guards: guards)
         stuck = StuckWatch(basics, presses: presses, lifts: lifts, work: work)
         contacts = Contacts(basics, presses: presses, stuck: stuck, lifts: lifts, forwarder: forwarder)
         idle = Idle(basics, scenes: scenes, work: work)

@@ -3,15 +3,19 @@ import GuardModel
 /// A change of scene. Presses under way go on.
 final class Scenes {
     private let agenda: Agenda
+    private let timers: Timers
     private let buttons: Buttons
     private let reviews: Reviews
     private let reporter: Reporter
     private let memory: Memory
     private let guards: Guards
+    private var enteredAt: Moment = .longAgo
+    /// The buttons that the last change brought.
+    private var appeared: [ButtonID] = []
 
     init(_ basics: Basics, memory: Memory, guards: Guards) {
         (agenda, buttons, reviews, reporter) = (basics.agenda, basics.buttons, basics.reviews, basics.reporter)
-        (self.memory, self.guards) = (memory, guards)
+        (timers, self.memory, self.guards) = (basics.timers, memory, guards)
     }
 
     func set(_ name: String) {
@@ -19,7 +23,16 @@ final class Scenes {
         enter(name)
     }
 
+    /// Makes the `entry_wait` of the buttons that came last that long from now, if they came since `start`.
+    func prolongEntry(since start: Moment, by length: Interval) {
+        for button in appeared where enteredAt >= start {
+            guards.startEntryWait(of: button, forAtMost: length)
+            reviews.add(button)
+        }
+    }
+
     func adopt(_ configuration: Configuration) {
+        appeared = []
         // Otherwise a later reload that brings the scene back would jump into it.
         if let set = memory.scene, !buttons.scenes.contains(set) { memory.setScene(nil) }
         enter(memory.scene ?? configuration.initialScene)
@@ -29,8 +42,13 @@ final class Scenes {
         guard name != buttons.scene else { return }
         reporter.publish(.scene(name))
         agenda.add(.sceneChanged)
+        enteredAt = timers.now
+        appeared.removeAll(keepingCapacity: true)
         buttons.enter(name) { button in
-            if buttons[button].isInScene { guards.buttonAppeared(button) }
+            if buttons[button].isInScene {
+                guards.startEntryWait(of: button, forAtMost: Limits.longestInterval)
+                appeared.append(button)
+            }
             reviews.add(button)
         }
     }

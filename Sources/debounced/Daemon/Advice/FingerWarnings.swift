@@ -15,9 +15,14 @@ struct FingerWarnings {
     func check(survey: DeviceSurvey?) {
         loaded.configuration.buttons.forEach(checkEntryWait)
         checkIdleScenes()
-        for entry in loaded.configuration.devices ?? [] where entry.isSteady && !entry.access.filters {
+        for entry in loaded.configuration.devices ?? [] {
             guard let place = loaded.devicePlaces[entry.name] else { continue }
-            problems.warn(place, "steady does nothing, because \(entry.name.quoted) has no access: filter")
+            if entry.isSteady && !entry.access.filters {
+                problems.warn(place, "steady does nothing, because \(entry.name.quoted) has no access: filter")
+            }
+            if let after = entry.stuck?.after, after < .milliseconds(100) {
+                problems.warn(place, "an ordinary press would be stuck after \(after.text); is the unit right?")
+            }
         }
         for device in survey?.descriptions ?? [] {
             guard let entry = loaded.configuration.entry(toRead: device), let place = loaded.devicePlaces[entry.name],

@@ -60,7 +60,8 @@ struct Fields {
         }
         let hint = Vocabulary.all.contains(name) ? "" : problems.hint(for: name, among: allowed)
         let help = hint.isEmpty ? "; it may hold \(alternatives(allowed))" : hint
-        return "\(name.quoted) is not a setting of \(owner)\(help)"
+        let home = Vocabulary.home(of: name).map { ". It belongs to \($0)" } ?? ""
+        return "\(name.quoted) is not a setting of \(owner)\(help)\(home)"
     }
 }
 

@@ -30,6 +30,10 @@ package enum Vocabulary {
 
     static let all: Set<String> = Set(top + device + button)
 
+    static func home(of setting: String) -> String? {
+        [(button, "a button"), (device, "a device"), (top, "the top level")].first { $0.0.contains(setting) }?.1
+    }
+
     /// The variables that the daemon sets for a command.
     package static let factNames: [String] = ["BUTTON", "ACTION", "DEVICE", "INSTANCE", "SEQ", "COUNT", "REASON"].map {
         "DEBOUNCED_" + $0

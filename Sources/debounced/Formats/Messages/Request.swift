@@ -161,7 +161,7 @@ private struct RequestFields {
 
     func placement() throws(RequestError) -> Placement {
         guard json["region"] != .null else { return .hidden }
-        return try required("region", "null, or x, y, width and height in fractions of the screen") {
+        return try required("region", "null, or x, y, width and height in fractions of the screen, not pixels") {
             Placement(region: $0)
         }
     }
