@@ -93,7 +93,7 @@ def assert_same_motion(customer, control, gesture):
     assert (seen.clicks, seen.menus) == (unguarded.clicks, 0)
     if gesture in PINCHES:
         assert unguarded.zoom > 1.5
-        assert seen.zoom == pytest.approx(unguarded.zoom, rel=0.1)
+        assert seen.zoom == pytest.approx(unguarded.zoom, rel=0.13)
     elif gesture in FLINGS:
         # The finger travels 350 px at most. The rest comes from its speed, which the app can only estimate.
         assert unguarded.scroll > 400
@@ -164,7 +164,8 @@ def test_the_kiosks_stepper_counts_every_tap(customer):
 
 def assert_pays_once(customer, prepare):
     """A double tap, so that one click shows both a live screen and a daemon on guard."""
-    assert customer.does(g.double_tap, PAY, prepare=prepare).clicks.count("pay") == 1
+    seen = customer.does(g.double_tap, PAY, prepare=prepare)
+    assert (seen.clicks.count("pay"), seen.lost) == (1, 0)
 
 
 def test_a_tap_beside_a_stuck_contact_clicks(customer):

@@ -22,6 +22,8 @@ class Seen:
     menus: int = 0
     scroll: float = 0
     zoom: float = 1
+    # Taps on Done that came after the gesture and did nothing.
+    lost: int = 0
 
     @classmethod
     def of(cls, lines):
@@ -72,7 +74,7 @@ class Customer:
                 prepare()
             error = self.glass.play(gesture(*place))
             in_time = error <= gesture.slack
-            if until and in_time:
+            if until:
                 self._hears(lambda line: line.startswith(until), PATIENCE)
             self.glass.lift_all()
             seen = self.finish()
@@ -86,19 +88,23 @@ class Customer:
     def finish(self):
         """Taps Done. The app takes input in order, so by that click it has told all that came before."""
         deadline = time.monotonic() + 2 * PATIENCE
-        while True:
+        for taps in itertools.count(1):
             # Each has a spot of its own, so the late click of an earlier one is not taken for this one's.
             spot = next(self._spots_on_done)
             self.glass.play(press(spot, 4, start=100, length=40))
             if self._hears(f"done {spot // 20}".__eq__, 2):
-                break
+                return self._take(taps)
             assert time.monotonic() < deadline, f"the screen is dead; the app's last lines: {self._unread()}"
-        lines = self._unread()
-        self._read += len(lines)
-        return Seen.of(lines)
 
     def connect(self):
         return contextlib.closing(Client(SOCKET))
+
+    def _take(self, taps_on_done):
+        lines = self._unread()
+        self._read += len(lines)
+        seen = Seen.of(lines)
+        seen.lost = taps_on_done - sum(line.startswith("done") for line in lines)
+        return seen
 
     def _zoom_out(self):
         """A page cannot do that itself."""
