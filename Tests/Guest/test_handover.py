@@ -169,7 +169,8 @@ def test_a_reload_with_other_settings_keeps_the_clone_and_the_grab_and_lifts_the
 
 
 def test_a_held_power_key_or_any_key_of_an_exclusive_device_is_taken_at_once(daemon, plug, read):
-    # Of the keys that logind acts on, this one is harmless: the guest has no swap to hibernate to.
+    # logind may be running, and would put the guest to sleep for good.
+    run("systemctl", "mask", "--runtime", "sleep.target", "suspend.target", "hibernate.target")
     remotes = {
         "exclusive": (plug(Remote, phys="exclusive"), e.KEY_A),
         "filter": (plug(Remote, phys="filter"), e.KEY_SUSPEND),
