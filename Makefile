@@ -13,7 +13,7 @@ LINK_SMALL := --static-swift-stdlib -Xlinker -zpack-relative-relocs -Xswiftc -L.
 # Link-time optimisation inlines across the modules, and the script keeps what is left together.
 LINK_FAST := --experimental-lto-mode full -Xlinker --script=Sources/press-path.ld
 
-.PHONY: build run test test-swift test-scenarios test-binary test-guest test-desktop test-chromium test-cage
+.PHONY: build run test test-swift test-scenarios test-binary test-guest test-install test-desktop test-chromium test-cage
 .PHONY: lint fuzz sanitize soak bench deb install uninstall
 .NOTPARALLEL:
 
@@ -46,8 +46,12 @@ test-binary: $(BINARY)
 	$(WITH_BINARY) /usr/bin/python3 -m pytest Tests/Binary
 
 test-guest: $(BINARY)
+	@scripts/install-packages test guest
+	$(WITH_BINARY) scripts/test-guest devices
+
+test-install: $(BINARY)
 	@scripts/install-packages test deb guest
-	$(WITH_BINARY) scripts/test-guest
+	$(WITH_BINARY) scripts/test-guest install
 
 test-desktop: test-chromium test-cage
 

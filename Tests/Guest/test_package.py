@@ -25,7 +25,7 @@ PLACES = "/etc/systemd/system", "/var/lib/systemd", "/run/systemd/system"
 @pytest.fixture
 def package():
     if not (package := os.environ.get("DEBOUNCED_PACKAGE")):
-        pytest.skip("DEBOUNCED_PACKAGE names no package; `make test-guest` builds one")
+        pytest.skip("DEBOUNCED_PACKAGE names no package; `make test-install` builds one")
     DATABASE.mkdir()
     # The guest's copy of a container's ban on starting services.
     Path("/usr/sbin/policy-rc.d").unlink(missing_ok=True)

@@ -6,6 +6,8 @@ package enum Memory {
     package static func keepSmall() {
         // Otherwise glibc raises this after the first large block, and keeps every later one for good.
         mallopt(M_MMAP_THRESHOLD, 64 * 1024)
+        // Only the first heap can shrink while its pages are locked.
+        mallopt(M_ARENA_MAX, 1)
         // A stack of the usual 8 MiB can be given a huge page, which costs 2 MiB at its first touch.
         linux_set_thread_stack_size(1 << 20)
         stayResident()
