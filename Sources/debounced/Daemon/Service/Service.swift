@@ -96,6 +96,7 @@ package final class Service: @unchecked Sendable {
             table?.output.flush()
             Log.standard.flush()
         }
+        Warmup.run()
         connectParts()
         Reloader.report(reloader.loaded)
         let configuration = reloader.loaded.configuration
