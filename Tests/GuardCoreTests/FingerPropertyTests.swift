@@ -21,7 +21,7 @@ struct FingerPropertyTests {
         return entry
     }
 
-    private func randomConfiguration(_ random: inout Seeded) -> Configuration {
+    private func randomConfiguration(_ random: inout Seeded, for entry: DeviceEntry) -> Configuration {
         let sources: [Binding.Source] = [
             region(0, 0, 50, 50), .anywhere, .key(.key(keyA)), .chord([.key(42), .key(keyB)]), .anyKey,
         ]
@@ -29,7 +29,8 @@ struct FingerPropertyTests {
             guard random.chance(75) else { return nil }
             let press = action {
                 ($0.cooldown, $0.quiet) = (ms(random.pick([0, 200, 500])), ms(random.pick([0, 0, 400])))
-                $0.settle = ms(random.pick([0, 0, 0, 60]))
+                // A tap that settles is forwarded when it is over, beside whatever is down by then.
+                $0.settle = ms(entry.fingers == nil ? random.pick([0, 0, 60]) : 0)
             }
             let hold = action("hold") { ($0.gesture, $0.holdTime) = (.hold, ms(50)) }
             let release = action("release") { ($0.gesture, $0.cooldown, $0.whileBusy) = (.release, .zero, nil) }
@@ -48,7 +49,7 @@ struct FingerPropertyTests {
     private func play(seed: UInt64, on device: DeviceDescription, as entry: DeviceEntry) -> Outcome {
         var (hands, random) = (Hands(device, seed: seed), Seeded(state: seed << 20))
         let bench = Bench([], on: device, entry: entry)
-        bench.engine.reconfigure(randomConfiguration(&random))
+        bench.engine.reconfigure(randomConfiguration(&random, for: entry))
         var outcome = Outcome(events: [], clone: CloneReader(device))
         var time = 0.0
         func readClone() {
@@ -65,7 +66,7 @@ struct FingerPropertyTests {
             if random.chance(2) {
                 bench.send(time, hands.state, kind: .resync)
             } else if random.chance(3) {
-                bench.at(time).reconfigure(randomConfiguration(&random))
+                bench.at(time).reconfigure(randomConfiguration(&random, for: entry))
             } else {
                 bench.send(time, random.chance(25) ? hands.release() : hands.frame())
             }

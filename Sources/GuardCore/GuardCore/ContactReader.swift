@@ -123,7 +123,7 @@ final class ContactReader {
     @inline(never)
     private func adopt(_ sample: ContactSample, in slot: Int, catchesUp: Bool) -> PressID {
         let landing = landing(at: tracker.surface.point(of: sample.axes), isPalm: false)
-        let isForwarded = catchesUp && landing.route == nil
+        let isForwarded = catchesUp && landing.route == nil && makeRoomForFinger()
         var press: PressID = 0
         rules.decide { _ in press = contacts.found(landing, isPalm: sample.axes.isPalm, isForwarded: isForwarded) }
         if isForwarded { clone?.landed(press, as: sample, in: slot) }
