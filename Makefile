@@ -46,7 +46,7 @@ $(CROSS_BINARY): Package.swift packaging/older-glibc.c scripts/cross-build $(she
 run: $(BINARY)
 	@scripts/run $(BINARY)
 
-test: test-swift test-scenarios test-binary test-guest test-boots test-chromium
+test: test-swift test-scenarios test-binary test-guest test-service test-takeover test-install test-boots test-chromium
 
 test-swift:
 	@scripts/install-packages build

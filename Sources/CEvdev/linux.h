@@ -1,6 +1,7 @@
 // The Linux calls that Swift's Glibc module hides.
 #pragma once
 
+#include <linux/magic.h>
 #include <locale.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -18,12 +19,14 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/statfs.h>
 #include <sys/timerfd.h>
 #include <sys/types.h>
 
 // glibc declares these only under _GNU_SOURCE, which its Swift module is built without.
 int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags);
 int pipe2(int fds[2], int flags);
+ssize_t pread64(int fd, void *buffer, size_t size, int64_t offset);
 int wcwidth(wchar_t character);
 int pthread_setattr_default_np(const pthread_attr_t *attributes);
 int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t *actions, const char *path);

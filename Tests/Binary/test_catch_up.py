@@ -2,8 +2,11 @@
 
 import json
 import os
+import signal
 import sqlite3
 from contextlib import closing
+
+import pytest
 
 from support.faults import in_background
 from support.history_store import config, trigger_many
@@ -84,7 +87,7 @@ def test_there_is_no_gap_or_double_while_events_keep_coming(daemon):
         reply = client.ok("subscribe", since=seen, instance=first)
     events = [event for event in until_end(daemon, client) if event.get("instance", second) == second]
     assert reply["missed"] == 0
-    assert [event["seq"] for event in events] == list(range(1, daemon.connect().ok("status")["seq"]))
+    assert [event["seq"] for event in events] == list(range(seen + 1, daemon.connect().ok("status")["seq"]))
     assert all(("resent" in event) == (event["seq"] <= reply["seq"]) for event in events)
 
 
@@ -107,3 +110,19 @@ def test_a_stalled_disk_does_not_keep_a_client_from_live_events(daemon):
     client = daemon.connect()
     assert "missed" not in client.ok("subscribe", since=0, instance="earlier")
     assert until_end(daemon, client) == []
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_missed_counts_no_number_that_a_durable_press_or_a_crash_has_skipped(daemon, restarts):
+    settings = config(a={}, pay={"durable": True})
+    daemon.start(settings)
+    daemon.stop(signal.SIGKILL)
+    client = daemon.start(settings)
+    instance = client.ok("status")["instance"]
+    trigger_many(client, "a", 2)
+    assert client.ok("trigger", button="pay")["seq"] > 100_000
+    trigger_many(client, "a", 1024)
+    if restarts:
+        daemon.stop()
+        daemon.start(settings)
+    assert daemon.connect().ok("subscribe", since=0, instance=instance)["missed"] == (0 if restarts else 3)

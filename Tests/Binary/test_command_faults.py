@@ -35,7 +35,7 @@ def test_children_left_holding_the_pipe_cost_no_descriptor_and_may_go_on_writing
     pids, survivors = folder / "pids", folder / "survivors"
     child = f"trap 'head -c 200000 /dev/zero && echo >>{survivors}; exit' USR1; echo $$ >>{pids}"
     script = write(folder / "child", f"{child}; for _ in $(seq 300); do sleep 0.1; done")
-    subject = Subject(daemon, keyed(leaves={"run": f"sh {script} &"}))
+    subject = Subject(daemon, keyed(leaves={"run": f"setsid sh {script} &"}))
     subject.client.ok("subscribe", events=["finished"])
     for _ in range(10):
         assert run_to_end(subject.client, "leaves")["outcome"] == "ok"
@@ -47,7 +47,7 @@ def test_children_left_holding_the_pipe_cost_no_descriptor_and_may_go_on_writing
     lines(survivors, 10)
 
 
-def test_sigterm_cancels_running_queued_and_unacknowledged_work_and_kills_what_ignores_it(daemon, folder):
+def test_sigterm_cancels_commands_after_their_time_and_kills_what_ignores_it(daemon, folder):
     pids, warned = folder / "pids", folder / "warned"
     buttons = keyed(
         polite={"run": f"trap 'echo >{warned}; exit' TERM; sleep 600 & echo $! >>{pids}; wait"},
@@ -59,10 +59,11 @@ def test_sigterm_cancels_running_queued_and_unacknowledged_work_and_kills_what_i
     accepted = [client.ok("trigger", button=name)["seq"] for name in ("polite", "stubborn", "stubborn", "pay")]
     lines(pids, 2)
     assert daemon.stop() == 0
-    assert [client.event("finished", of=seq)["outcome"] for seq in accepted] == ["cancelled"] * 4
+    assert [client.event("finished", of=seq)["outcome"] for seq in accepted[:3]] == ["cancelled"] * 3
     assert warned.exists()
     assert [is_running(pid) for pid in lines(pids, 2)] == [False, False]
 
     subject = Subject(daemon, buttons)
     assert subject.client.trigger("pay") == "once"
+    subject.client.ok("done", of=accepted[3])
     subject.assert_recovered()

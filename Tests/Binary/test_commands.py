@@ -139,8 +139,8 @@ def test_a_command_that_ignores_sigterm_is_killed(daemon):
     assert (finished["outcome"], finished["exit"]) == ("timeout", 128 + signal.SIGKILL)
 
 
-def test_work_ends_with_the_commands_own_process_though_a_grandchild_holds_its_output(daemon, folder):
-    assert finish(daemon, run=f"sleep 600 & echo $! >{folder}/pid")["outcome"] == "ok"
+def test_work_ends_though_a_detached_job_holds_its_output(daemon, folder):
+    assert finish(daemon, run=f"setsid sh -c 'echo $$ >{folder}/pid; exec sleep 600'")["outcome"] == "ok"
     grandchild = int(written(folder / "pid"))
     assert is_running(grandchild)
     os.kill(grandchild, signal.SIGKILL)

@@ -111,9 +111,10 @@ def test_sigterm_lets_the_command_finish_and_rejects_gestures_meanwhile(daemon, 
     assert len(lines(folder / "starts")) == 1
 
 
+@pytest.mark.parametrize(("durable", "names_instance"), [(True, True), (False, False)])
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-def test_an_awaited_ack_goes_on_waiting_under_its_old_name(daemon, stop):
-    config = buttons(pay={"durable": True, "ack": "forever"}, other={"ack": "forever"})
+def test_an_awaited_ack_goes_on_waiting_under_its_old_name(daemon, stop, durable, names_instance):
+    config = buttons(pay={"durable": durable, "ack": "forever"}, other={"ack": "forever"})
     client = daemon.start(config)
     instance = daemon.subscribe(ack=True).ok("status")["instance"]
     seq = client.ok("trigger", button="pay")["seq"]
@@ -124,8 +125,8 @@ def test_an_awaited_ack_goes_on_waiting_under_its_old_name(daemon, stop):
     [unfinished] = daemon.connect().ok("subscribe", ack=True)["unfinished"]
     assert [unfinished[field] for field in ("event", "button", "seq", "instance")] == ["accepted", "pay", seq, instance]
     assert client.trigger("pay") == "busy"
-    assert instance in daemon.cli("done", seq, status=1).stderr
-    daemon.cli("done", seq, "--instance", instance)
+    daemon.cli("done", seq, "--instance", "another", status=1)
+    daemon.cli("done", seq, *(["--instance", instance] if names_instance else []))
     daemon.stop(signal.SIGKILL)
     assert daemon.start(config).ok("subscribe", ack=True)["unfinished"] == []
 
@@ -138,11 +139,14 @@ def test_a_disk_that_stalls_or_fails_stops_only_the_durable_button(daemon, folde
         waiting.send(b'{"op":"trigger","button":"a"}\n')
         wait_for(lambda: state.query(daemon, "SELECT * FROM work"), "the write")
         other = client.ok("trigger", button="b")
-        verdict = waiting.reply()
-        assert (other["verdict"], verdict["reason"]) == ("accepted", "unsaved") and other["seq"] < verdict["seq"]
-    wait_for(lambda: not state.query(daemon, "SELECT * FROM work"), "the acceptance to be taken back")
+        assert (other["verdict"], client.trigger("a")) == ("accepted", "busy")
+        assert client.ok("lock", button="a", for_ms=1)["saved"] is False
+    verdict = waiting.reply()
+    assert verdict["reason"] == "locked" and other["seq"] < verdict["seq"]
+    assert not state.query(daemon, "SELECT * FROM work")
     with disk.being("failing"):
         assert client.trigger("a") == "unsaved"
+        assert not state.query(daemon, "SELECT * FROM work")
         assert "not saved" in daemon.cli("disable", "b").stderr
         assert client.ok("enable", button="b")["saved"] is False
         assert "debounced_state_failing 1" in daemon.cli("status", "--prometheus").stdout
@@ -184,10 +188,10 @@ def test_a_second_daemon_cannot_have_the_folder(daemon, folder):
     assert not (folder / "second").exists()
 
 
-def test_renaming_a_disabled_button_is_warned_of(daemon):
+def test_a_disabled_button_that_gets_a_new_name_and_a_new_key_is_warned_of(daemon):
     client = daemon.start(buttons(old={}))
     client.ok("disable", button="old")
-    daemon.config.write_text(buttons(new={}))
+    daemon.config.write_text(buttons(new={"key": "KEY_A"}))
     assert "old" in daemon.cli("reload").stderr and "renamed" in daemon.cli("status").stdout
     daemon.wait_for_log("renamed")
     client.ok("enable", button="old")

@@ -103,18 +103,19 @@ def test_a_payment_outlasts_a_kill_of_the_daemon_and_is_finished_once(daemon, fo
     assert [(end["instance"], end["of"]) for end in stored_events(daemon.state, "finished")] == [(instance, seq)]
 
 
-def test_an_answer_from_before_a_restart_does_not_end_a_new_payment_with_the_same_seq(daemon, folder):
+def test_an_answer_from_before_a_restart_does_not_end_a_new_payment(daemon, folder):
     config, output = buttons(pay={"ack": "forever"}), folder / "output"
     with pay_app(daemon, output) as app:
-        old = press_when_ready(daemon.start(config), "pay")
+        press_when_ready(daemon.start(config), "pay")
         lines(output, 1)
         daemon.stop()
         client = daemon.start(config)
         client.ok("subscribe")
-        assert press_when_ready(client, "pay") == old
+        client.ok("reset", button="pay")
+        new = press_when_ready(client, "pay")
         lines(output, 2)
         app.stdin.write(b"y\nn\n")
-        assert client.event("finished", of=old)["outcome"] == "failed"
+        assert client.event("finished", of=new)["outcome"] == "failed"
 
 
 @pytest.mark.parametrize("history", ["{}", '"off"'])
@@ -136,15 +137,16 @@ def test_it_catches_up_with_each_event_once_and_works_only_on_what_is_still_open
         for _ in range(2):
             daemon.stop()
             client = daemon.start(config)
+            client.ok("reset", button="tür")
             press()
         app.send_signal(signal.SIGCONT)
         wait_for(lambda: presses[2] in seen("event", "finished"), "the open work to end")
         press()
         wait_for(lambda: presses[3] in seen("event", "finished"), "the live work to end")
-    first, forgotten, still_open, live = presses
+    first, cancelled, still_open, live = presses
     assert seen("work", "accepted") == [first, still_open, live]
     assert seen("event", "accepted") == (presses if history == "{}" else [first, still_open, live])
-    assert [end for end in seen("event", "finished") if end != forgotten] == [first, still_open, live]
+    assert [end for end in seen("event", "finished") if end != cancelled] == [first, still_open, live]
     assert ["unfinished" in line for line in printed(output, "work")] == [False, True, False]
 
 

@@ -70,16 +70,17 @@ def test_an_app_killed_in_a_payment_leaves_the_button_blocked_and_finishes_it_la
         assert f"-{press_when_ready(client, 'pay')}?" in lines(output, 3)[2]
 
 
-def test_an_answer_from_before_a_restart_does_not_end_a_new_payment_with_the_same_seq(daemon, folder):
+def test_an_answer_from_before_a_restart_does_not_end_a_new_payment(daemon, folder):
     def begin_payment():
         client = daemon.start(example("checkout.yaml").replace("durable: true", "durable: false"))
         instance = client.ok("subscribe", ack=True)["instance"]
+        client.ok("reset", button="pay")
         return client, {"instance": instance, "seq": press_when_ready(client, "pay")}
 
     _, old = begin_payment()
     daemon.stop()
     client, new = begin_payment()
-    assert old["seq"] == new["seq"]
+    assert old["seq"] < new["seq"]
     app = LIBRARY["Client"](path=str(daemon.socket))
     assert not app.done(old)
     assert client.trigger("pay") == "busy"
@@ -100,6 +101,7 @@ def test_the_app_catches_up_with_what_happened_while_it_was_away(daemon, folder,
         # The app now waits for its input, so it cannot reconnect before the press.
         daemon.stop()
         client = daemon.start(config)
+        client.ok("reset", button="a")
         seq = client.ok("trigger", button="a", force=True)["seq"]
         for _ in range(later_events):
             client.trigger("noise")
@@ -135,7 +137,7 @@ def test_a_payment_outlasts_a_kill_of_the_daemon_and_is_finished_once(daemon, fo
     assert [(end["instance"], end["of"]) for end in stored_events(daemon.state, "finished")] == [(instance, seq)]
 
 
-def test_open_work_comes_once_however_often_the_daemon_is_killed_and_forgotten_work_never(daemon):
+def test_open_work_comes_once_however_often_the_daemon_is_killed_and_cancelled_work_never(daemon):
     config = buttons(kept={"ack": "forever", "durable": True}, lost={"ack": "forever"}, end={})
     client = daemon.start(config)
     client.ok("trigger", button="kept", force=True)
@@ -146,6 +148,7 @@ def test_open_work_comes_once_however_often_the_daemon_is_killed_and_forgotten_w
     client = daemon.start(config)
     for _ in range(2):
         client.ok("trigger", button="lost", force=True)
+        client.ok("reset", button="lost")
         daemon.stop()
         daemon.start(config)
         daemon.stop(signal.SIGKILL)

@@ -11,6 +11,7 @@ from support import state
 from support.disk import Disk
 from support.program import BINARY, ROOT, buttons
 from support.recovery import Subject, keyed
+from support.stored import stored_events
 from support.wait import wait_for
 
 BUTTONS = keyed(enabled={"enabled": False}, disabled={}, once={"once": True}, limit={"limit": 3})
@@ -106,6 +107,28 @@ def test_format_2_is_still_understood(daemon):
     assert client.ok("status")["storage"]["lost"] is False
 
 
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_what_a_crash_of_each_release_left_opens_whole(daemon, release):
+    # Each was killed in a payment, with all its state still in the log. Never regenerate them.
+    shutil.copytree(ROOT / f"Tests/fixtures/crash-{release}", daemon.state)
+    config = buttons(
+        pay={"durable": True, "ack": "forever"},
+        prize={"once": True, "gesture": "tap"},
+        shut={},
+        extra={"enabled": False},
+    )
+    client = daemon.start(config)
+    [payment] = daemon.connect().ok("subscribe", ack=True)["unfinished"]
+    verdicts = [client.trigger(name) for name in ("pay", "prize", "shut", "extra")]
+    assert verdicts == ["busy", "once", "disabled", "accepted"]
+    client.ok("done", of=payment["seq"], instance=payment["instance"])
+    wait_for(lambda: client.button("pay")["ready"], "the payment to end")
+    assert client.ok("trigger", button="pay")["seq"] > payment["seq"]
+    assert daemon.stop() == 0
+    accepted = [event["button"] for event in stored_events(daemon.state, "accepted")]
+    assert accepted == ["prize", "pay", "extra", "pay"]
+
+
 @pytest.mark.parametrize("contents", [b"", bytes(8192), b"SQLite format 3\0" + bytes(range(256)) * 16])
 def test_a_damaged_database_is_kept_and_said_to_be_lost(daemon, contents):
     daemon.state.mkdir()
@@ -123,7 +146,9 @@ def test_a_database_of_a_newer_version_is_left_alone(daemon):
     daemon.state.mkdir()
     state.query(daemon, "PRAGMA user_version = 3")
     contents = (daemon.state / "state.db").read_bytes()
-    assert Subject(daemon, BUTTONS).client.ok("disable", button="disabled")["saved"] is False
+    client = Subject(daemon, BUTTONS).client
+    assert client.ok("disable", button="disabled")["saved"] is False
+    assert client.trigger("once") == "unsaved"
     assert "newer version" in daemon.cli("status").stdout
     assert (daemon.state / "state.db").read_bytes() == contents
 

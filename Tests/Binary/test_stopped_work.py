@@ -1,4 +1,4 @@
-"""Work that was stopped lasts until its process group is empty."""
+"""Work lasts until its process group is empty."""
 
 import ctypes
 import os
@@ -95,13 +95,24 @@ def test_a_zombie_that_nobody_reaps_does_not_keep_the_button_busy(without_init, 
     assert pid in children(os.getpid()) and not is_running(pid)
 
 
-def test_a_command_that_exits_by_itself_is_over_though_its_child_runs_on(daemon, folder):
-    client = daemon.start(buttons(a={"run": f"sleep 600 & echo $! >{folder}/pid"}))
+def test_a_job_in_the_background_does_not_escape_its_timeout(daemon, folder):
+    client = daemon.start(buttons(a={"run": f"sleep 600 & echo $! >{folder}/pid", "timeout": "500ms"}))
     client.ok("subscribe")
     client.trigger("a")
+    assert client.event("finished")["outcome"] == "timeout"
+    assert not is_running(int(lines(folder / "pid", 1)[0]))
+
+
+def test_a_job_in_the_background_blocks_its_button_across_a_crash(daemon, folder):
+    config = buttons(a={"run": f"sleep 600 & echo $! >{folder}/pid"})
+    daemon.start(config).trigger("a")
     pid = int(lines(folder / "pid", 1)[0])
-    try:
-        assert client.event("finished")["outcome"] == "ok"
-        assert is_running(pid)
-    finally:
-        os.kill(pid, signal.SIGKILL)
+    daemon.wait_for_log("exit status 0")
+    daemon.stop(signal.SIGKILL)
+    client = daemon.start(config)
+    client.ok("subscribe")
+    assert client.trigger("a") == "busy"
+    os.kill(pid, signal.SIGKILL)
+    assert client.event("finished")["outcome"] == "interrupted"
+    assert client.trigger("a") == "accepted"
+    client.ok("reset", button="a")

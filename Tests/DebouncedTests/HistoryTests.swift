@@ -167,16 +167,16 @@ struct HistoryTests {
         let folder = try Folder()
         for instance in ["three", "four"] {
             let history = History(folder: folder.path, instance: instance, settings: .init())
-            #expect(history.holdsFinished(instance: "one", of: 4) == (instance == "four"))
-            history.keep([("one", accepted + "\n"), ("two", finished), ("two", "nonsense")])
-            #expect(history.holds(instance: "one", seq: 4)?["button"] == .string("a"))
-            #expect(history.holds(instance: "one", seq: 4)?["code"] == nil)
-            #expect(history.holds(instance: "two", seq: 4) == nil)
-            #expect(!history.holdsFinished(instance: "two", of: 4))
+            let (one, two) = (EventID(instance: "one", seq: 4), EventID(instance: "two", seq: 4))
+            #expect(history.finished(among: [one]).isEmpty == (instance == "three"))
+            history.keep([("one", accepted + "\n"), ("two", finished), ("two", "nonsense")]) { _ in }
+            #expect(history.finished(among: [one, two]) == [one] && history.highestSeq == 4)
             close(history)
         }
-        let rows = try Database(reading: folder.path + "/history.db").rows("SELECT event, time FROM events ORDER BY id")
+        let rows = try Database(reading: folder.path + "/history.db").rows(
+            "SELECT event, time, json FROM events ORDER BY id")
         #expect(rows.map { $0[0].text } == ["accepted", "finished", "start", "stop", "start", "stop"])
+        #expect(rows[0][2].text?.contains("code") == false)
         #expect(rows[0][1] == .integer(1_772_357_400_250_000))
     }
 
@@ -184,9 +184,8 @@ struct HistoryTests {
         let folder = try Folder()
         let history = History(folder: folder.path, instance: "one", settings: .init())
         let stored = Locked<[UInt64]>([])
-        history.onStored = { seq in stored.with { $0.append(seq) } }
-        history.keep([("earlier", accepted)])
-        #expect(history.holds(instance: "earlier", seq: 4) != nil)
+        history.keep([("earlier", accepted)]) { seq in stored.with { $0.append(seq) } }
+        #expect(history.finished(among: [EventID(instance: "earlier", seq: 4)]).isEmpty)
         for seq: UInt64 in 1...2 {
             history.add(DatedEvent(Event(seq: seq, time: Clock.now, body: .scene("a")), wallOffset: .zero))
         }
@@ -204,6 +203,17 @@ struct HistoryTests {
         histories.forEach(close)
         #expect(histories.map(\.health.state) == [.off, .failing, .ok])
         #expect(histories.map(\.health.isLost) == [false, false, true])
+    }
+
+    @Test(arguments: 0..<50 as Range<UInt64>) func jumpsCountOnlyTheEventsThatExisted(seed: UInt64) {
+        var (jumps, seqs) = (Jumps(), [UInt64]())
+        for step in 0..<UInt64(40) {
+            seqs.append((seqs.last ?? 0) + ((seed &* 2_654_435_761 >> (step % 24)) % 4 == 0 ? 7 : 1))
+            _ = jumps.note(seqs[seqs.count - 1])
+        }
+        for start in 0...seqs[39] {
+            #expect(jumps.count(after: start, upTo: seqs[39]) == UInt64(seqs.count { $0 > start }))
+        }
     }
 
     @Test(arguments: [("64MB", 64_000_000), ("1.5 gb", 1_500_000_000), ("2MiB", 2 << 20), ("500k", 500_000)])

@@ -4,7 +4,7 @@ import GuardModel
 
 @testable import Formats
 
-/// Reads bytes as frames, requests and reloads, and checks what must hold whatever they are.
+/// Reads bytes as frames, requests, edits, answers of the disk and crashes, and checks what must hold whatever they are.
 struct EngineFuzz {
     private static let axisSets: [[UInt16]] = [
         [0x10], [0, 1, 0x18], [0, 1, 0x30, 0x35, 0x36], [0, 1, 0x2f, 0x35, 0x36, 0x39],
@@ -45,11 +45,28 @@ struct EngineFuzz {
           a: {inputs: [{key: [A, LEFTCTRL+B]}, {region: {x: 0, y: 0, width: 50%, height: 100%}}], group: g, movable: true,
               min_press: 20ms, max_press: 90ms, radius: 2%, scenes: [s], entry_wait: 10ms}
           b: {region: anywhere, group: g, quiet: 80ms, max_press: 30ms}
+        """,
+        """
+        devices: {d: {access: filter}}
+        idle: [{after: 30ms}]
+        buttons:
+          a: {key: A, group: g, durable: true, run: x, recover: x, while_busy: queue, limit: 9/5s, cooldown: 0}
+          b: {region: anywhere, group: g, durable: true, ack: 1s, actions: {p: {once: true}, r: {gesture: hold, after: 9ms}}}
+        """,
+        """
+        devices: {d: {access: filter}}
+        buttons:
+          c: {key: A, group: h, durable: true, run: x, gesture: tap, cooldown: 5s}
+          b: {key: B, group: h, durable: true, repeat: {every: 20ms}, ack: forever, while_busy: restart}
         """, "devices: {d: {access: filter}}",
     ].map(configuration)
 
     private var rest: ArraySlice<UInt8>
-    private let engine = Engine(configurations[0], mode: .live)
+    private var engine = Engine(configurations[0], mode: .live)
+    /// The state that the disk holds, the number of its save, and that of the save which awaits an answer.
+    private var disk: (state: SavedState, written: UInt64, awaited: UInt64?) = (SavedState(), 0, nil)
+    private var isStateUnread = false
+    private var highestSeq: UInt64 = 0
     private var running: [Job.ID] = []
     private var lastEvent: Event?
     private var downOnClone: Set<UInt16> = []
@@ -57,11 +74,16 @@ struct EngineFuzz {
     static func run(_ bytes: [UInt8]) {
         var fuzz = EngineFuzz(rest: bytes[...])
         while !fuzz.rest.isEmpty { fuzz.useOneDevice() }
+        fuzz.readState()
+        try? fuzz.engine.requests.reset(.all)
         fuzz.engine.shutDown()
-        while let job = fuzz.takeEffects() ? fuzz.running.popLast() : nil {
+        while fuzz.takeEffects() || fuzz.disk.awaited != nil {
+            fuzz.answerSave(isSynced: true)
+            guard let job = fuzz.running.popLast() else { continue }
             fuzz.engine.requests.commandEnded(job, exit: 0, timedOut: false)
         }
         precondition(fuzz.engine.status().allSatisfy { !$0.isDown && $0.actions.allSatisfy(\.work.isEmpty) })
+        precondition(fuzz.disk.state.work.isEmpty && fuzz.disk.state.acceptances.isEmpty)
     }
 
     private mutating func useOneDevice() {
@@ -76,6 +98,28 @@ struct EngineFuzz {
         engine.detach(device)
         readClone(of: device)
         precondition(downOnClone.isEmpty)
+        if byte() % 2 == 1 { crash() }
+    }
+
+    private mutating func crash() {
+        _ = takeEffects()
+        var state = disk.state
+        for index in state.work.indices { state.work[index].run = EarlierRun(instance: "old", wallOffset: nil) }
+        (disk, running, isStateUnread) = ((state, 0, nil), [], byte() % 3 == 1)
+        engine = Engine(
+            pick(EngineFuzz.configurations), mode: .live, saved: isStateUnread ? nil : state, lastSeq: highestSeq,
+            now: engine.now)
+    }
+
+    private mutating func readState() {
+        if isStateUnread { engine.restore(disk.state, lastSeq: highestSeq) }
+        isStateUnread = false
+    }
+
+    private mutating func answerSave(isSynced: Bool) {
+        guard let save = disk.awaited.take() else { return }
+        let answer = Save.Answer(save: save, isSynced: isSynced && disk.written >= save, written: disk.written)
+        engine.requests.stateWasSaved(answer)
     }
 
     private mutating func frame() -> Frame {
@@ -89,8 +133,8 @@ struct EngineFuzz {
     }
 
     private mutating func request(_ kind: UInt8) throws(Refusal) {
-        let scope: Scope = pick([.button("a"), .button("b"), .group("g")])
-        switch kind % 12 {
+        let scope: Scope = pick([.button("a"), .button("b"), .button("c"), .group("g")])
+        switch kind % 16 {
         case 0: engine.reconfigure(pick(EngineFuzz.configurations))
         case 1: try engine.requests.setEnabled(pick([true, false]), scope)
         case 2: try engine.requests.reset(scope)
@@ -100,13 +144,18 @@ struct EngineFuzz {
         case 6: try engine.requests.subscribe(1, to: nil, acknowledges: true)
         case 7:
             _ = try engine.requests.trigger(
-                pick(["a", "b"]), action: pick([nil, "r"]), force: pick([true, false]), isPrivileged: true)
-        case 8: _ = engine.requests.acknowledge(engine.seq &- UInt64(byte() % 8), succeeded: true)
+                pick(["a", "b", "c"]), action: pick([nil, "r"]), force: pick([true, false]), isPrivileged: true)
+        case 8:
+            _ = engine.requests.acknowledge(
+                pick(engine.requests.unacknowledged.map(\.acceptance.seq) + [0]), succeeded: true)
         case 10: try engine.requests.place("a", .hidden, client: 1)
         case 9: engine.machineWasSuspended()
+        case 11, 12: answerSave(isSynced: byte() % 4 != 1)
+        case 13: readState()
         default:
             guard !running.isEmpty else { return }
-            engine.requests.commandEnded(running.remove(at: Int(byte()) % running.count), exit: 0, timedOut: false)
+            let job = running.remove(at: Int(byte()) % running.count)
+            engine.requests.commandEnded(job, exit: pick([0, 1, nil]), timedOut: pick([false, true]))
         }
     }
 
@@ -114,12 +163,26 @@ struct EngineFuzz {
     private mutating func takeEffects() -> Bool {
         engine.endMoment()
         for effect in engine.takeEffects() {
-            if case .start(let job) = effect { running.append(job.id) }
+            if case .start(let job) = effect {
+                precondition(
+                    !job.isDurable || job.purpose != .work || disk.state.work.contains { $0.acceptance.seq == job.seq })
+                running.append(job.id)
+            }
+            if case .save(let save) = effect { write(save) }
             guard case .publish(let event) = effect else { continue }
-            precondition(event.seq == (lastEvent?.seq ?? 0) + 1 && event.time >= lastEvent?.time ?? .zero)
+            precondition(event.seq > lastEvent?.seq ?? 0 && event.time >= lastEvent?.time ?? .zero)
             lastEvent = event
+            highestSeq = max(highestSeq, event.seq)
         }
         return !running.isEmpty
+    }
+
+    private mutating func write(_ save: Save) {
+        if save.needs.contains(.answer) { disk.awaited = save.number }
+        precondition((save.state == nil) == isStateUnread)
+        guard let state = save.state else { return }
+        (disk.state, disk.written) = (state, save.number)
+        highestSeq = save.promised.reduce(highestSeq) { max($0, $1.seq) }
     }
 
     private mutating func readClone(of device: Device) {

@@ -49,10 +49,12 @@ final class Bench {
 
     init(
         _ buttons: [ButtonSettings], on description: DeviceDescription = .keyboard,
-        entry: DeviceEntry = DeviceEntry(name: "device"), mode: Mode = .live, saved: SavedState = SavedState(),
-        state: [InputEvent] = [], now: Moment = .zero
+        entry: DeviceEntry = DeviceEntry(name: "device"), mode: Mode = .live, saved: SavedState? = SavedState(),
+        state: [InputEvent] = [], idle: [IdleSettings] = [], now: Moment = .zero
     ) {
-        engine = Engine(Configuration(devices: [entry], buttons: buttons), mode: mode, saved: saved, now: now)
+        var configuration = Configuration(devices: [entry], buttons: buttons)
+        configuration.idle = idle
+        engine = Engine(configuration, mode: mode, saved: saved, now: now)
         device = engine.attach(description, entry: entry, state: state)
     }
 
@@ -89,10 +91,33 @@ final class Bench {
 
     func takeAwaited() -> Save? { awaited.take() }
 
-    /// The disk answers for all that has happened so far.
+    /// The disk answers for all that has happened so far. One that fails has written nothing.
     func sync(at time: Double, succeeded: Bool = true) {
         collect()
-        if let save = takeAwaited() { at(time).requests.stateWasSaved(save.number, succeeded: succeeded) }
+        guard let save = takeAwaited() else { return }
+        let answer = Save.Answer(save: save.number, isSynced: succeeded, written: succeeded ? save.number : 0)
+        at(time).requests.stateWasSaved(answer)
+    }
+
+    /// The bench of the next run, after a crash.
+    func restarted(as buttons: [ButtonSettings], at time: Double = 0) -> Bench {
+        collect()
+        return Bench(buttons, saved: saved?.ofEarlierRun("old"), now: .zero + ms(time))
+    }
+
+    /// The same edit must have the same result either way.
+    func edited(to buttons: [ButtonSettings], at time: Double, byRestart: Bool) -> Bench {
+        _ = log()
+        if byRestart { return restarted(as: buttons, at: time) }
+        at(time).reconfigure(Configuration(buttons: buttons))
+        return self
+    }
+
+    /// The verdict on a trigger.
+    func press(_ button: String, _ action: String? = nil) throws -> String {
+        let verdict = try engine.requests.trigger(button, action: action, force: false, isPrivileged: true).event?
+            .verdict
+        return verdict.map { $0.block?.reason.rawValue ?? "accepted" } ?? "none"
     }
 
     /// The verdicts and finished work since the last call, as "TIME NAME WORD".
@@ -120,6 +145,21 @@ final class Bench {
         collect()
         at(time).requests.commandEnded(started[index].id, exit: exit, timedOut: timedOut)
     }
+}
+
+extension SavedState {
+    /// As the next run reads it.
+    func ofEarlierRun(_ instance: String) -> SavedState {
+        var state = self
+        for index in work.indices where work[index].run == nil {
+            state.work[index].run = EarlierRun(instance: instance, wallOffset: nil)
+        }
+        return state
+    }
+}
+
+extension Save {
+    var synced: Answer { Answer(save: number, isSynced: true, written: number) }
 }
 
 /// SplitMix64, so that a failing seed fails again.

@@ -97,10 +97,12 @@ struct ChangingConfiguration {
             $0.quiet = ms(random.pick([0, 0, 0, 50]))
             $0.settle = ms(random.pick([0, 0, 0, 80]))
             ($0.taps, $0.holdTime) = (gesture == .tap ? random.pick([1, 2]) : 1, ms(random.pick([50, 150])))
-            $0.once = random.chance(4)
+            $0.once = random.chance(10)
             if random.chance(10) { $0.limit = .init(count: 3, window: random.pick([nil, ms(500)])) }
             if random.chance(20) { $0.ack = random.pick([.forever, .within(ms(200))]) }
             if random.chance(15) { $0.run = nil }
+            $0.isDurable = random.chance(25)
+            if $0.isDurable && $0.run != nil && random.chance(50) { $0.recover = Command(arguments: ["look"]) }
             if random.chance(10) { $0.onReject = Command(arguments: ["beep"]) }
             if random.chance(10) { $0.setScene = random.pick(Self.scenes) }
             if gesture == .press && random.chance(10) { $0.repeats = .init(after: ms(100), every: ms(60)) }

@@ -19,7 +19,7 @@ struct PressModel {
     private struct Press {
         var input: Input
         var position: [Int32]?
-        let button: ButtonSettings?
+        var button: ButtonSettings?
         var chatter: Interval
         var countsAt: Moment?
         var upSince: Moment?
@@ -80,6 +80,18 @@ struct PressModel {
         }
         advance(to: now)
     }
+
+    mutating func follow(_ renaming: Renaming) {
+        for (index, press) in presses.enumerated() {
+            if let name = press.button?.name { presses[index].button?.name = renaming.button(name) }
+        }
+        let accounts = owed.map {
+            (Account(button: renaming.button($0.button), action: $0.action, device: $0.device), $1)
+        }
+        owed = Dictionary(accounts, uniquingKeysWith: +)
+    }
+
+    mutating func crash() { (owed, presses) = ([:], []) }
 
     mutating func owe(_ account: Account) { owed[account, default: 0] += 1 }
 

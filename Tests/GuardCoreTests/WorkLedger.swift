@@ -3,11 +3,12 @@ import GuardModel
 /// Follows work through an engine's effects, and notes whatever overlaps, ends twice or ends too soon.
 struct WorkLedger {
     struct Work {
-        let button: String
-        /// It follows a renaming.
+        // These three follow a renaming.
+        var button: String
         var action: String
-        let group: String?
+        var group: String?
         let isForced: Bool
+        let isRepeat: Bool
         let isTriggered: Bool
         let settings: ActionSettings
         var hasExited = false
@@ -18,6 +19,10 @@ struct WorkLedger {
     private(set) var running: [Job] = []
     private(set) var faults: [String] = []
     private(set) var met: Set<String> = []
+    /// The button and action of each `once` that has been used.
+    private var used: Set<[String]> = []
+    /// What the engine cannot know of, while its state is unread.
+    private var hidden: (open: [UInt64: Work], used: Set<[String]>) = ([:], [])
 
     mutating func accepted(_ verdict: Verdict, seq: UInt64, isForced: Bool, under setup: ChangingConfiguration) {
         guard let name = verdict.action, let settings = setup[verdict.button, name] else {
@@ -25,7 +30,10 @@ struct WorkLedger {
         }
         let work = Work(
             button: verdict.button, action: name, group: setup[verdict.button]?.group, isForced: isForced,
-            isTriggered: verdict.device == nil, settings: settings)
+            isRepeat: verdict.isRepeat, isTriggered: verdict.device == nil, settings: settings)
+        if settings.once && !used.insert([work.button, name]).inserted && !isForced && !verdict.isRepeat {
+            faults.append("once: \(work.button)/\(name) was accepted again")
+        }
         if !isForced && !verdict.isRepeat, let other = open.values.first(where: { blocks($0, work, under: setup) }) {
             faults.append("group: \(work.button)/\(name) was accepted beside \(other.button)/\(other.action)")
         }
@@ -43,8 +51,10 @@ struct WorkLedger {
     mutating func started(_ job: Job) {
         defer { running.append(job) }
         guard job.reason == nil else { return }
+        if job.purpose != .work, let seq = job.seq { open[seq]?.hasExited = false }
         guard let seq = job.seq, let work = open[seq], !work.hasExited, !running.contains(where: { $0.id == job.id })
         else { return faults.append("work: a command started twice, or without work") }
+        if job.purpose != .work { return _ = met.insert("\(job.purpose) command") }
         let twins = running.count { other in
             other.reason == nil && other.seq.flatMap { open[$0] }.map { isSameAction($0, work) } == true
         }
@@ -73,19 +83,47 @@ struct WorkLedger {
         if work.action != end.action { met.insert("work outlived a renaming") }
     }
 
-    /// Where just one action has gone and one has come, releases aside, it was renamed.
-    mutating func reloaded(from old: ChangingConfiguration, to new: ChangingConfiguration) {
-        func names(_ button: ButtonSettings?) -> Set<String> {
-            Set((button?.actions ?? []).filter { $0.gesture != .release }.map(\.name))
-        }
+    mutating func edited(_ renaming: Renaming, from old: ChangingConfiguration, to new: ChangingConfiguration) {
         for (seq, work) in open {
-            let (before, after) = (names(old[work.button]), names(new[work.button]))
-            let come = after.subtracting(before)
-            if before.subtracting(after) == [work.action], come.count == 1, let name = come.first {
-                open[seq]?.action = name
+            let (button, action) = (renaming.button(work.button), renaming.action(work.action, of: work.button))
+            open[seq]?.button = button
+            open[seq]?.action = action
+            open[seq]?.group = work.group.map(renaming.group)
+            if button != work.button { met.insert("work outlived its button's name") }
+            if old[work.button, work.action] == nil && new[button, action] != nil {
+                met.insert("a busy action came back")
             }
-            if come.contains(work.action) { met.insert("a busy action came back") }
         }
+        used = Set(used.map { [renaming.button($0[0]), renaming.action($0[1], of: $0[0])] })
+    }
+
+    mutating func wereReset(_ buttons: [String]) {
+        used = used.filter { !buttons.contains($0[0]) }
+        hidden.used = hidden.used.filter { !buttons.contains($0[0]) }
+    }
+
+    /// The disk must hold all open work, or its end. What it holds besides was never told, and is work all the same.
+    mutating func crashed(leaving disk: VirtualDisk, under setup: ChangingConfiguration) {
+        running = []
+        open = open.filter { $1.settings.gesture != .release }
+        for event in disk.promised {
+            if case .finished(let end) = event.body { open[end.of] = nil }
+            guard let verdict = event.verdict else { continue }
+            accepted(verdict, seq: event.seq, isForced: true, under: setup)
+            met.insert("a crash before the disk's answer")
+        }
+        if Set(open.keys) != Set(disk.state.work.map(\.acceptance.seq)) {
+            faults.append(
+                "restart: \(open.keys.sorted()) were open, and the disk has \(disk.state.work.map(\.acceptance.seq))")
+        }
+    }
+
+    mutating func hide() { (hidden, open, used) = ((open, used), [:], []) }
+
+    mutating func reveal() {
+        open.merge(hidden.open) { own, _ in own }
+        used.formUnion(hidden.used)
+        hidden = ([:], [])
     }
 
     private func isSameAction(_ one: Work, _ other: Work) -> Bool {
@@ -96,6 +134,8 @@ struct WorkLedger {
         guard let group = new.group, !isSameAction(other, new), other.settings.gesture != .release,
             new.settings.gesture != .release
         else { return false }
+        // A durable gesture was judged before its sync, and does not keep out all that comes meanwhile.
+        if new.settings.isDurable && (other.isForced || other.isRepeat || !new.settings.hasWork) { return false }
         // Events do not say whether two actions were fired by one gesture.
         let mayShareGesture =
             other.button == new.button && other.settings.gesture == new.settings.gesture && !other.isTriggered

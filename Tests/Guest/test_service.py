@@ -95,7 +95,9 @@ def test_the_daemon_outlives_a_command_that_runs_out_of_memory(service_with):
 def test_the_journal_gets_priorities_and_no_noise(client):
     match = f"_SYSTEMD_INVOCATION_ID={unit_property('InvocationID')}"
     text = wait_for(lambda: "ready on" in (out := run("journalctl", "-o", "cat", match).stdout) and out, "the log")
-    assert all(line.startswith(("loaded ", "no device", "ready on")) for line in text.splitlines()), text
+    # The guest's files are an overlay in RAM.
+    usual = "loaded ", "no device", "ready on", f"the state folder {STATE} is in RAM"
+    assert all(line.startswith(usual) for line in text.splitlines()) and "is in RAM" in text, text
 
     CONFIG_FILE.write_text("nonsense: 1\n")
     assert client.error("reload") == "bad-config"

@@ -1,4 +1,4 @@
-"""A disk whose syncs a test can hold up or fail."""
+"""A disk whose syncs a test can count, hold up or fail, and whose reads it can fail."""
 
 import contextlib
 import subprocess
@@ -10,6 +10,7 @@ from support.program import EMULATED
 SOURCE = r"""
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -18,11 +19,18 @@ int fdatasync(int file) {
     static int count;
     const char *allowed = getenv("SYNCS_BEFORE_DEATH");
     if (allowed && count++ == atoi(allowed)) raise(SIGKILL);
+    if (access(FOLDER "/refusing", F_OK) == 0) return errno = EIO, -1;
+    int tally = open(FOLDER "/syncs", O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (tally >= 0 && write(tally, ".", 1)) close(tally);
     while (access(FOLDER "/stalled", F_OK) == 0) usleep(2000);
     if (access(FOLDER "/failing", F_OK) == 0) return errno = EIO, -1;
     return syscall(SYS_fdatasync, file);
 }
 int fsync(int file) { return fdatasync(file); }
+ssize_t pread64(int file, void *to, size_t size, off64_t at) {
+    if (access(FOLDER "/unreadable", F_OK) == 0) return errno = EIO, -1;
+    return syscall(SYS_pread64, file, to, size, at);
+}
 """
 
 

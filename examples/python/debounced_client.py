@@ -60,7 +60,7 @@ class Client:
                 time.sleep(RETRY_SECONDS)
 
     def done(self, accepted: Message, *, ok: bool = True) -> bool:
-        """Ends an acceptance's work. False if it was already over: ended, timed out, or not durable and restarted."""
+        """Ends an acceptance's work. False if it was already over: ended, timed out or reset."""
         return self._answer(_work(accepted), ok)
 
     def _answer(self, work: Work, ok: bool) -> bool:
@@ -68,7 +68,6 @@ class Client:
             try:
                 # A connection of its own, so that any thread may call this.
                 with closing(_Connection(self._path)) as connection:
-                    # A restarted daemon counts from 1 again, so the seq alone may be another customer's.
                     if not connection.request("done", instance=work[0], of=work[1], ok=ok).get("saved", True):
                         self._unsaved[work] = ok
                     return True

@@ -14,8 +14,12 @@ package final class Engine {
     private var switchLayout: UInt64 = 0
     private var lastDeviceID: DeviceID = 0
 
-    package init(_ configuration: Configuration, mode: Mode, saved: SavedState = SavedState(), now: Moment = .zero) {
-        rules = Rules(configuration, mode: mode, saved: saved, now: now)
+    /// `saved` is nil where the stored state could not be read. `restore` takes it once it can.
+    package init(
+        _ configuration: Configuration, mode: Mode, saved: SavedState? = SavedState(), lastSeq: UInt64 = 0,
+        now: Moment = .zero
+    ) {
+        rules = Rules(configuration, mode: mode, scene: saved?.scene, lastSeq: lastSeq, now: now)
         reconfigure(configuration, restoring: saved)
     }
 
@@ -85,6 +89,7 @@ package final class Engine {
 
     private func noteActivity() {
         guard rules.idle.isWatching else { return }
+        rules.idle.note(isWorkAwaited: rules.isWorkAwaited)
         rules.idle.note(
             isInputDown: devices.contains(where: \.hasInputDown),
             inputsSoFar: devices.reduce(0) { $0 &+ $1.inputsSoFar })
@@ -161,7 +166,12 @@ package final class Engine {
         flushClones()
     }
 
-    /// Interrupts every press and cancels all work that is not durable. The effects that stop the commands follow.
+    package func restore(_ stored: SavedState, lastSeq: UInt64) {
+        Reload(rules).restoreLate(stored, lastSeq: lastSeq)
+        flushClones()
+    }
+
+    /// Interrupts every press, and ends or leaves all work. The effects that stop the commands follow.
     package func shutDown() {
         inputEnded()
         shutdown.finish()

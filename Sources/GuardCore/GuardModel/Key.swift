@@ -21,7 +21,7 @@ public enum Key: Hashable, Comparable, Sendable {
     public static func == (left: Key, right: Key) -> Bool { left.bits == right.bits }
 
     @inline(__always)
-    private var bits: UInt32 {
+    var bits: UInt32 {
         switch self {
         case .key(let code): UInt32(code)
         case .code(let place): UInt32(place) | 6 << 16

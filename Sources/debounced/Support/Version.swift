@@ -1,1 +1,1 @@
-package let version: String = "0.1.0"
+package let version: String = "0.2.0"

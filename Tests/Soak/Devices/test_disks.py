@@ -1,12 +1,11 @@
 """A state folder that is full or read-only."""
 
-import errno
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
+from support.ext4 import ext4, fail, fill
 from support.program import run
 from support.recovery import keyed
 from support.stored import stored_events
@@ -14,30 +13,8 @@ from support.stored import stored_events
 
 @pytest.fixture
 def disk(daemon, folder):
-    image = folder / "image"
-    run("mkfs.ext4", "-q", "-m", "0", "-b", "4096", image, "16M")
-    run("modprobe", "-a", "loop", "ext4")
-    daemon.state.mkdir()
-    run("mount", "-o", "loop,errors=remount-ro", image, daemon.state)
-    yield daemon.state
-    run("umount", "--lazy", daemon.state)
-
-
-def fill(disk):
-    # ext4 refuses a large write while it still has a few blocks.
-    with (disk / "filler").open("ab", buffering=0) as filler:
-        for size in 1 << 20, 4096:
-            with pytest.raises(OSError) as refusal:
-                while True:
-                    filler.write(bytes(size))
-            assert refusal.value.errno == errno.ENOSPC
-            os.sync()
-
-
-def fail(disk):
-    """As after an error of an SD card. A plain remount is refused while the databases are open."""
-    device = run("findmnt", "-no", "SOURCE", disk).stdout.strip()
-    Path("/sys/fs/ext4", Path(device).name, "trigger_fs_error").write_text("test")
+    with ext4(folder / "image", daemon.state) as disk:
+        yield disk
 
 
 @pytest.fixture

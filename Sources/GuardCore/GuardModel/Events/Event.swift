@@ -24,7 +24,7 @@ public struct Block: Equatable, Sendable {
 }
 
 public struct Verdict: Equatable, Sendable {
-    public let button: String
+    public var button: String
     public var action: String?
     public var device: String?
     /// Nil when accepted.
@@ -88,4 +88,11 @@ public struct Event: Equatable, Sendable {
     public init(seq: UInt64, time: Moment, body: Body) { (self.seq, self.time, self.body) = (seq, time, body) }
 
     public var verdict: Verdict? { if case .verdict(let verdict) = body { verdict } else { nil } }
+
+    /// The same verdict, of a button that has been renamed.
+    public func naming(_ button: String) -> Event {
+        guard var verdict else { return self }
+        verdict.button = button
+        return Event(seq: seq, time: time, body: .verdict(verdict))
+    }
 }

@@ -1,8 +1,13 @@
-/// What outlives the daemon. Buttons that have left the configuration keep their `enabled` and `uses`, in case they
-/// return.
+/// What outlives the daemon. A button that has left the configuration keeps what it had, in case it returns.
 public struct SavedState: Equatable, Sendable {
-    /// What requests have set, by button.
-    public var enabled: [String: Bool] = [:]
+    /// The configuration that the names below belong to.
+    public var outlines: [ButtonOutline] = []
+    /// The buttons that a request has disabled.
+    public var disabled: Set<String> = []
+    /// A button that joins one of these is disabled.
+    public var disabledGroups: Set<String> = []
+    /// The buttons that a request has turned on, whatever their file says. A `disable` outweighs that.
+    public var enabled: Set<String> = []
     /// What `once` and a windowless `limit` have used, by button and action.
     public var uses: [String: [String: Int]] = [:]
     /// Nil until something has set one.
@@ -12,6 +17,8 @@ public struct SavedState: Equatable, Sendable {
     public var releases: Set<OwedRelease> = []
     /// Oldest first.
     public var work: [SavedWork] = []
+    /// The acceptances that waited for this state to reach the disk. `uses` and `timers` do not count them yet.
+    public var acceptances: [SavedAcceptance] = []
 
     public init() {}
 }
@@ -31,8 +38,8 @@ public struct SavedTimer: Equatable, Sendable {
         case code(UInt64)
     }
 
-    public let button: String
-    public let action: String
+    public var button: String
+    public var action: String
     public let kind: Kind
     public let place: Place
     public let end: Moment
@@ -45,11 +52,27 @@ public struct SavedTimer: Equatable, Sendable {
     }
 }
 
+public struct SavedAcceptance: Equatable, Sendable {
+    public var button: String
+    public var action: String
+    public let place: SavedTimer.Place
+    public let time: Moment
+    public let isRepeat: Bool
+
+    public init(button: String, action: String, place: SavedTimer.Place, time: Moment, isRepeat: Bool) {
+        self.button = button
+        self.action = action
+        self.place = place
+        self.time = time
+        self.isRepeat = isRepeat
+    }
+}
+
 public struct SavedLock: Equatable, Sendable {
-    public let scope: Scope
+    public var scope: Scope
     public let end: Moment
     /// The buttons within its scope that have been unlocked since.
-    public let exempt: Set<String>
+    public var exempt: Set<String>
 
     public init(scope: Scope, end: Moment, exempt: Set<String>) {
         (self.scope, self.end, self.exempt) = (scope, end, exempt)
@@ -76,12 +99,11 @@ public struct EarlierRun: Equatable, Sendable {
 }
 
 public struct SavedWork: Equatable, Sendable {
-    public let acceptance: Event
+    public var acceptance: Event
     public var run: EarlierRun?
     /// The action's name now, which a reload can have changed.
-    public let action: String
+    public var action: String
     public var group: String?
-    /// Other work is stored only so that its end can be told.
     public var isDurable: Bool = true
     /// Nil only where its command cannot have started.
     public var started: Moment?
@@ -93,34 +115,4 @@ public struct SavedWork: Equatable, Sendable {
     public var exit: Int?
 
     public init(acceptance: Event, action: String) { (self.acceptance, self.action) = (acceptance, action) }
-}
-
-/// The whole state at one moment, to replace what is stored.
-public struct Save: Sendable {
-    /// How soon it is needed. With none of these, it is written at once and synced within a second.
-    public struct Needs: OptionSet, Sendable {
-        public let rawValue: UInt8
-
-        public init(rawValue: UInt8) { self.rawValue = rawValue }
-
-        public static var sync: Needs { Needs(rawValue: 1) }
-        /// To be answered with `Requests.stateWasSaved`, after the sync.
-        public static var answer: Needs { Needs(rawValue: 2 | 1) }
-        /// The effects that follow wait briefly, until it would survive a crash.
-        public static var writeFirst: Needs { Needs(rawValue: 4) }
-        /// They wait until it would survive a power cut.
-        public static var syncFirst: Needs { Needs(rawValue: 8 | 4 | 1) }
-    }
-
-    public let number: UInt64
-    public let needs: Needs
-    public var state: SavedState
-    /// The events of durable actions since the last save, which the history must not lose.
-    public let shown: [Event]
-    /// The events that will be published if this save succeeds. `state` counts the acceptances among them already.
-    public var promised: [Event] = []
-
-    public init(number: UInt64, needs: Needs, state: SavedState, shown: [Event]) {
-        (self.number, self.needs, self.state, self.shown) = (number, needs, state, shown)
-    }
 }

@@ -45,5 +45,7 @@ public enum Limits {
     public static let codeLength: Int = 4096
     /// The scanned codes that have timers.
     public static let codes: Int = 1024
+    /// So many other events fit before one that waits for the disk.
+    public static let eventsDuringSync: UInt64 = 100_000
     public static let longestInterval: Interval = .seconds(30 * 24 * 3600)
 }

@@ -10,7 +10,7 @@ final class Groups {
     private let timers: Timers
     private let buttons: Buttons
     private let reviews: Reviews
-    private let memory: Memory
+    private let lasting: LastingState
     private let work: WorkTable
     private let gate: DurableGate
     /// By group, the actions that may be blocking. An idle member costs a press nothing.
@@ -18,9 +18,9 @@ final class Groups {
     /// By action. It is one for all of a button's keys and spots.
     private var cooldownEnds: Buffer<Moment> = Buffer()
 
-    init(_ basics: Basics, memory: Memory, work: WorkTable, gate: DurableGate) {
+    init(_ basics: Basics, lasting: LastingState, work: WorkTable, gate: DurableGate) {
         (timers, buttons, reviews) = (basics.timers, basics.buttons, basics.reviews)
-        (self.memory, self.work, self.gate) = (memory, work, gate)
+        (self.lasting, self.work, self.gate) = (lasting, work, gate)
     }
 
     /// Until when its siblings block the action.
@@ -54,16 +54,20 @@ final class Groups {
         let button = buttons[action].button
         guard let group = buttons[button].group else { return reviews.add(button) }
         engage(action, in: group)
-        let hasWork = buttons[action].hasCommand || buttons[action].settings.ack != nil
         reviews.addWithSiblings(
-            button, areAffected: hasWork || hasUsedOnce(action) || isCoolingDown(action))
+            button, areAffected: buttons[action].hasWork || hasUsedOnce(action) || isCoolingDown(action))
     }
 
     func adopt(_ changes: Buttons.Changes) {
         for action in changes.newActions { cooldownEnds.put(.longAgo, at: action.value) }
-        for (action, before) in changes.changedActions where before.cooldown != buttons[action].settings.cooldown {
-            clearCooldown(of: action)
+        for (action, before) in changes.changedActions {
+            cooldownEnds[action].follow(from: before.cooldown, to: buttons[action].settings.cooldown, now: timers.now)
         }
+        engageAll()
+    }
+
+    /// The members that block nothing drop out at the next press.
+    func engageAll() {
         engaged.removeAll()
         for group in 0..<buttons.groupCount {
             engaged.append(buttons.members(of: GroupID(group)).flatMap { buttons[$0].actions })
@@ -75,7 +79,7 @@ final class Groups {
     }
 
     private func hasUsedOnce(_ action: ActionID) -> Bool {
-        buttons[action].settings.once && memory.uses(of: action) > 0
+        buttons[action].settings.once && lasting.uses(of: action) > 0
     }
 
     private func isCoolingDown(_ action: ActionID) -> Bool { timers.now < cooldownEnds[action] }

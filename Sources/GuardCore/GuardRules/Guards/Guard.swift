@@ -2,13 +2,18 @@ import GuardModel
 
 /// Every guard, in the order in which they give their reasons.
 enum Guard: UInt8, CaseIterable {
-    case disabled, locked, once, noListener, busy
+    case disabled, locked
+    /// The stored state could not be read, and the action depends on it.
+    case unknown
+    case once, noListener, busy
     /// The daemon's own limits.
     case noRoom
     case sibling
     /// The cooldown that a button starts in when its scene comes. It blocks no sibling.
     case entry
     case cooldown, quiet, limit, unconfirmed
+    /// The daemon waits for its commands, and will then exit.
+    case stopping
 
     /// What wants to get past the guards.
     enum Attempt: UInt8, CaseIterable {
@@ -29,9 +34,10 @@ enum Guard: UInt8, CaseIterable {
         switch self {
         case .disabled: .disabled
         case .locked: .locked
+        case .unknown: .unsaved
         case .once: .once
         case .noListener: .noListener
-        case .busy, .noRoom: .busy
+        case .busy, .noRoom, .stopping: .busy
         case .sibling: .sibling
         case .entry, .cooldown: .cooldown
         case .quiet: .quiet
@@ -43,10 +49,10 @@ enum Guard: UInt8, CaseIterable {
     func stops(_ attempt: Attempt) -> Bool {
         switch self {
         case .disabled: true
-        case .locked: attempt != .force
+        case .locked, .unknown: attempt != .force
         case .once, .noListener: attempt != .force && attempt != .again
         case .busy, .limit: attempt != .force && attempt != .gathering
-        case .noRoom: attempt != .gathering
+        case .noRoom, .stopping: attempt != .gathering
         case .sibling: attempt == .gesture || attempt == .readiness || attempt == .light
         case .entry, .cooldown, .quiet: attempt == .gesture || attempt == .readiness
         case .unconfirmed: attempt == .gesture
@@ -56,7 +62,8 @@ enum Guard: UInt8, CaseIterable {
     /// False where the settings leave it off, so that a press need not ask it.
     func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
         switch self {
-        case .disabled, .locked, .busy, .noRoom: true
+        case .disabled, .locked, .busy, .noRoom, .stopping: true
+        case .unknown: action.once || action.limit != nil || action.ack != nil || action.isDurable
         case .once: action.once
         case .noListener: action.ack != nil
         case .sibling: button.group != nil && action.gesture != .release

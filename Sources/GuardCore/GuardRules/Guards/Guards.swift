@@ -15,12 +15,13 @@ final class Guards {
     private let timers: Timers
     private let buttons: Buttons
     private let reviews: Reviews
-    private let memory: Memory
+    private let lasting: LastingState
     private let locks: Locks
     private let listeners: Listeners
     private let work: WorkTable
     private let scopes: TimerScopes
     private let groups: Groups
+    private let gate: DurableGate
     private let saves: Saves
     /// By attempt, the guards that stop it, as bits.
     private let stoppers: Buffer<UInt32> = Buffer(
@@ -29,13 +30,15 @@ final class Guards {
     private var states: Buffer<State> = Buffer()
 
     init(
-        _ basics: Basics, memory: Memory, locks: Locks, listeners: Listeners, work: WorkTable, scopes: TimerScopes,
+        _ basics: Basics, lasting: LastingState, locks: Locks, listeners: Listeners, work: WorkTable,
+        scopes: TimerScopes,
         gate: DurableGate
     ) {
+        self.gate = gate
         saves = basics.saves
         (timers, buttons, reviews) = (basics.timers, basics.buttons, basics.reviews)
-        (self.memory, self.locks, self.listeners, self.work, self.scopes) = (memory, locks, listeners, work, scopes)
-        groups = Groups(basics, memory: memory, work: work, gate: gate)
+        (self.lasting, self.locks, self.listeners, self.work, self.scopes) = (lasting, locks, listeners, work, scopes)
+        groups = Groups(basics, lasting: lasting, work: work, gate: gate)
     }
 
     /// The first guard that stops the attempt now. Without a scope, no one key or spot is meant.
@@ -65,7 +68,7 @@ final class Guards {
     }
 
     func usesLeft(of action: ActionID) -> Int? {
-        if let allowed = buttons[action].settings.allowedUses { return max(allowed - memory.uses(of: action), 0) }
+        if let allowed = buttons[action].settings.allowedUses { return max(allowed - lasting.uses(of: action), 0) }
         guard let limit = buttons[action].settings.limit, let window = limit.window else { return nil }
         return max(limit.count - states[action].recent.count(at: timers.now, window: window), 0)
     }
@@ -79,18 +82,22 @@ final class Guards {
     func keepsTimers(of action: ActionID) -> Bool { states[action].keepsTimers }
     func recentAcceptances(of action: ActionID) -> ArraySlice<Moment> { states[action].recent.times }
 
-    /// In the order of their ends. None is made longer than its setting, whatever the clocks have done.
+    /// They must come in the order of their ends. Whatever the clocks have done, none began in the future.
     func restore(_ timer: SavedTimer, of action: ActionID) {
         guard timer.end > timers.now else { return }
-        let end = min(timer.end, timers.now + timer.length)
+        let start = min(timer.end + (Moment.zero - (.zero + timer.length)), timers.now)
+        let settings = buttons[action].settings
         if timer.kind == .limit {
-            let accepted = Moment.zero + (end - (.zero + timer.length))
-            return states[action].recent.add(at: accepted, limit: buttons[action].settings.limit)
+            if settings.limit != nil && settings.limit?.window == nil { lasting.use(action) }
+            return states[action].recent.add(at: start, limit: settings.limit)
         }
-        guard timer.length == buttons[action].settings.length(of: timer.kind) else { return }
+        let end = start + settings.length(of: timer.kind)
         scopes.restore(timer.kind, of: action, at: timer.place, until: end)
         if timer.kind == .cooldown { groups.prolongCooldown(of: action, to: end) }
     }
+
+    /// Restored uses and work block their siblings too.
+    func stateWasRestored() { groups.engageAll() }
 
     /// When time alone next changes what blocks the button or its siblings.
     func nextChange(of button: ButtonID, in scope: TimerScope?) -> Moment? {
@@ -108,13 +115,13 @@ final class Guards {
         return soonest == .never ? nil : soonest
     }
 
-    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
-        scopes.gestureWasJudged(gesture, by: action, obstacle)
+    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?, at moment: Moment) {
+        scopes.gestureWasJudged(gesture, by: action, obstacle, at: moment)
         states[action].confirmation.gestureWasJudged(
-            at: timers.now, in: gesture.scope, asUnconfirmed: obstacle?.cause == .unconfirmed)
+            at: moment, in: gesture.scope, asUnconfirmed: obstacle?.cause == .unconfirmed)
         if states[action].keepsTimers && buttons[action].settings.keeps(.quiet) { saves.request() }
         guard obstacle == nil else { return }
-        groups.prolongCooldown(of: action, to: timers.now + buttons[action].settings.cooldown)
+        groups.prolongCooldown(of: action, to: moment + buttons[action].settings.cooldown)
         states[action].entryEnd = .longAgo
     }
 
@@ -131,10 +138,10 @@ final class Guards {
     }
 
     /// Repeats and releases too.
-    func actionWasAccepted(_ action: ActionID) {
-        states[action].recent.add(at: timers.now, limit: buttons[action].settings.limit)
+    func actionWasAccepted(_ action: ActionID, at moment: Moment) {
+        states[action].recent.add(at: moment, limit: buttons[action].settings.limit)
         if states[action].keepsTimers { saves.request(buttons[action].settings.isQuota ? .writeFirst : []) }
-        memory.use(action)
+        lasting.use(action)
         groups.actionWasAccepted(action)
     }
 
@@ -168,7 +175,7 @@ final class Guards {
             if settings.limit?.window != nil {
                 state.recent = states[action].recent
             } else if settings.limit != nil {
-                for _ in states[action].recent.times { memory.use(action) }
+                for _ in states[action].recent.times { lasting.use(action) }
             }
             states[action] = state
         }
@@ -179,11 +186,13 @@ final class Guards {
     @inline(__always)
     private func end(of cause: Guard, on action: ActionID, in scope: TimerScope?, gesture: Gesture.ID) -> Moment {
         switch cause {
-        case .disabled: memory.isEnabled(action) ? .longAgo : .never
+        case .disabled: lasting.isEnabled(action) ? .longAgo : .never
         case .locked: locks.end(on: action)
-        case .once: memory.uses(of: action) == 0 ? .longAgo : .never
+        case .unknown: saves.isStateKnown ? .longAgo : .never
+        case .once: lasting.uses(of: action) == 0 ? .longAgo : .never
         case .noListener: listeners.hasOne(for: buttons[action].button) ? .longAgo : .never
-        case .busy: work.takesMore(of: action) ? .longAgo : .never
+        case .busy: work.takesMore(of: action) && !gate.isHolding(action) ? .longAgo : .never
+        case .stopping: work.isClosed ? .never : .longAgo
         case .noRoom: work.hasRoom(for: action) ? .longAgo : .never
         case .sibling: groups.end(on: action, gesture: gesture)
         case .entry: states[action].entryEnd
@@ -203,7 +212,7 @@ final class Guards {
     @inline(never)
     private func limitEnd(on action: ActionID) -> Moment {
         guard let limit = buttons[action].settings.limit else { return .longAgo }
-        guard let window = limit.window else { return memory.uses(of: action) < limit.count ? .longAgo : .never }
+        guard let window = limit.window else { return lasting.uses(of: action) < limit.count ? .longAgo : .never }
         return states[action].recent.fullUntil(count: limit.count, window: window) ?? .longAgo
     }
 

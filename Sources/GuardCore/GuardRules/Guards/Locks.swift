@@ -77,6 +77,16 @@ final class Locks {
         tidy()
     }
 
+    func adopt(_ succession: Succession) {
+        let former = locks
+        locks = [:]
+        for (scope, list) in former {
+            locks[succession.scope(scope), default: []] += list.map {
+                Lock(client: $0.client, end: $0.end, exempt: Set($0.exempt.map(succession.button)))
+            }
+        }
+    }
+
     /// A lock that reaches beyond the scope goes on for its other buttons.
     func lift(from lifted: Scope, timedOnly: Bool) {
         if !timed.isEmpty { saves.noteLastingChange(.sync) }

@@ -23,6 +23,13 @@ struct GuardTimers {
     fileprivate var end: Moment { max(cooldownEnd, quietEnd) }
 }
 
+extension Moment {
+    /// Moves the end of a running timer whose setting has changed, so that it still counts from its start.
+    mutating func follow(from old: Interval, to new: Interval, now: Moment) {
+        if self > now { self = self + ((.zero + new) - (.zero + old)) }
+    }
+}
+
 /// Says which scope a press is in, and keeps each scope's timers.
 final class TimerScopes {
     private struct Scoped {
@@ -93,8 +100,8 @@ final class TimerScopes {
     }
 
     /// A rejection leaves the cooldown as it is.
-    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
-        restartTimers(of: action, after: gesture, obstacle, forAtMost: Limits.longestInterval)
+    func gestureWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?, at moment: Moment) {
+        restartTimers(of: action, after: gesture, obstacle, from: moment, forAtMost: Limits.longestInterval)
         if let spot = spot(for: gesture), takesSpot(action, obstacle) { place(spot, at: gesture.press) }
     }
 
@@ -102,7 +109,7 @@ final class TimerScopes {
     func prolongTimers(of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, by length: Interval) -> Bool
     {
         let before = timers(of: action, in: gesture.scope)
-        restartTimers(of: action, after: gesture, obstacle, forAtMost: length)
+        restartTimers(of: action, after: gesture, obstacle, from: clock.now, forAtMost: length)
         if let spot = spot(for: gesture), spots[spot].place == nil, takesSpot(action, obstacle) {
             place(spot, at: gesture.press)
         }
@@ -141,12 +148,16 @@ final class TimerScopes {
         for action in changes.newActions { shared.put(GuardTimers(), at: action.value) }
         scoped.removeAll { changes.goneActions.contains($0.action) }
         for (action, before) in changes.changedActions {
-            func clearChanged(_ timers: inout GuardTimers) {
-                if before.cooldown != buttons[action].settings.cooldown { timers.cooldownEnd = .longAgo }
-                if before.quiet != buttons[action].settings.quiet { timers.quietEnd = .longAgo }
+            let settings = buttons[action].settings
+            func follow(_ timers: inout GuardTimers) {
+                timers.cooldownEnd.follow(from: before.cooldown, to: settings.cooldown, now: clock.now)
+                timers.quietEnd.follow(from: before.quiet, to: settings.quiet, now: clock.now)
             }
-            clearChanged(&shared[action])
-            for index in scoped.indices where scoped[index].action == action { clearChanged(&scoped[index].timers) }
+            follow(&shared[action])
+            for index in scoped.indices where scoped[index].action == action {
+                follow(&scoped[index].timers)
+                keepSpot(scoped[index].scope, until: scoped[index].timers.end)
+            }
         }
     }
 
@@ -163,16 +174,28 @@ final class TimerScopes {
     }
 
     func restore(_ kind: SavedTimer.Kind, of action: ActionID, at place: SavedTimer.Place, until end: Moment) {
-        let scope: TimerScope =
-            switch place {
-            case .whole: .shared
-            case .key(let key): .key(key)
-            case .code(let digest): .key(codes.key(withDigest: digest))
-            case .spot(let point): restoreSpot(of: buttons[action].button, at: point, until: end)
-            }
+        let scope = restoreScope(at: place, of: buttons[action].button)
         var timers = timers(of: action, in: scope)
-        if kind == .cooldown { timers.cooldownEnd = end } else { timers.quietEnd = end }
+        if kind == .cooldown {
+            timers.cooldownEnd = max(timers.cooldownEnd, end)
+        } else {
+            timers.quietEnd = max(timers.quietEnd, end)
+        }
         store(timers, of: action, in: scope)
+        keepSpot(scope, until: end)
+    }
+
+    func restoreScope(at place: SavedTimer.Place, of button: ButtonID) -> TimerScope {
+        switch place {
+        case .whole: .shared
+        case .key(let key): .key(key)
+        case .code(let digest): .key(codes.key(withDigest: digest))
+        case .spot(let point): restoreSpot(of: button, at: point)
+        }
+    }
+
+    private func keepSpot(_ scope: TimerScope, until end: Moment) {
+        for index in spots.indices where spots[index].scope == scope { spots[index].end = max(spots[index].end, end) }
     }
 
     private func place(of scope: TimerScope) -> SavedTimer.Place? {
@@ -183,24 +206,24 @@ final class TimerScopes {
         }
     }
 
-    private func restoreSpot(of button: ButtonID, at point: Point, until end: Moment) -> TimerScope {
-        if let index = spots.elements.firstIndex(where: { $0.button == button && $0.place?.point == point }) {
-            spots[index].end = max(spots[index].end, end)
-            return spots[index].scope
+    private func restoreSpot(of button: ButtonID, at point: Point) -> TimerScope {
+        if let spot = spots.elements.first(where: { $0.button == button && $0.place?.point == point }) {
+            return spot.scope
         }
         lastSpot += 1
         let place = Spot.Place(point: point, device: nil, press: 0, isFirst: false)
-        spots.append(Spot(scope: .spot(lastSpot), button: button, place: place, end: end))
+        spots.append(Spot(scope: .spot(lastSpot), button: button, place: place))
         return .spot(lastSpot)
     }
 
     private func restartTimers(
-        of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, forAtMost length: Interval
+        of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, from start: Moment,
+        forAtMost length: Interval
     ) {
         var timers = timers(of: action, in: gesture.scope)
-        timers.quietEnd = max(timers.quietEnd, clock.now + min(length, buttons[action].settings.quiet))
+        timers.quietEnd = max(timers.quietEnd, start + min(length, buttons[action].settings.quiet))
         if obstacle == nil {
-            timers.cooldownEnd = max(timers.cooldownEnd, clock.now + min(length, buttons[action].settings.cooldown))
+            timers.cooldownEnd = max(timers.cooldownEnd, start + min(length, buttons[action].settings.cooldown))
         }
         store(timers, of: action, in: gesture.scope)
         if let spot = spot(for: gesture) { spots[spot].end = max(spots[spot].end, timers.end) }

@@ -82,7 +82,7 @@ final class Verdicts {
 
     func result(ofTriggered gesture: Gesture.ID) -> TriggerResult {
         if let last = lastTriggered.take(), last.gesture == gesture { return .verdict(last.event) }
-        guard gate.isHolding(where: { $0.id == gesture }) else { return .waiting }
+        guard gate.owesVerdict(to: gesture) else { return .waiting }
         unanswered.insert(gesture)
         return .saving(ticket: gesture)
     }
@@ -132,24 +132,27 @@ final class Verdicts {
     private func judge(_ gesture: Gesture, by action: ActionID) {
         if guards.gathers(action) { return gather(gesture, for: action) }
         if isDurable(action) && holdsForDisk(gesture, of: action, isForced: false) { return }
-        let obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)
+        var obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)
+        // A screen must not be dead while the daemon waits for another button's command.
+        if obstacle?.cause == .stopping && onlyForwards(gesture, by: action) { obstacle = nil }
         agenda.add(.conclude(gesture, of: action, obstacle))
         tellForwarder(of: gesture, by: action, reason: obstacle?.cause.reason)
     }
 
     private func isDurable(_ action: ActionID) -> Bool { buttons[action].settings.isDurable && isLive }
 
+    private func onlyForwards(_ gesture: Gesture, by action: ActionID) -> Bool {
+        gesture.press?.source.isFiltered == true && !buttons[action].hasWork && !isDurable(action)
+    }
+
     /// False for a gesture that the guards reject.
     @inline(never)
     private func holdsForDisk(_ gesture: Gesture, of action: ActionID, isForced: Bool) -> Bool {
-        if gate.isHolding(action) {
-            gate.putBehind(gesture, for: action, isForced: isForced)
-            return true
-        }
+        if gate.putBehind(gesture, for: action, isForced: isForced) { return true }
         guard
             guards.obstacle(to: isForced ? .force : .gesture, of: action, in: gesture.scope, gesture: gesture.id) == nil
         else { return false }
-        gate.hold(gesture, for: action)
+        gate.hold(gesture, for: action, isForced: isForced)
         return true
     }
 
@@ -205,7 +208,7 @@ final class Verdicts {
 
     @inline(never)
     func conclude(_ gesture: Gesture, of action: ActionID, _ obstacle: Obstacle?) {
-        guards.gestureWasJudged(gesture, by: action, obstacle)
+        guards.gestureWasJudged(gesture, by: action, obstacle, at: timers.now)
         if let press = gesture.press, press.key == nil, press.source.isFiltered,
             buttons[action].settings.gesture == .press
         {
@@ -235,7 +238,7 @@ final class Verdicts {
     }
 
     func acceptOwedRelease(_ gesture: Gesture, of action: ActionID, device: String?) {
-        var verdict = verdict(on: gesture, of: action)
+        var verdict = reporter.verdict(on: gesture, of: action)
         (verdict.device, verdict.isInterrupted) = (device, true)
         _ = work.begin(
             for: verdict, acceptance: announce(verdict, on: gesture), of: action, gesture: gesture.id, after: nil)
@@ -249,8 +252,20 @@ final class Verdicts {
 
     /// Rejects a gesture that never reached the guards.
     func dismiss(_ gesture: Gesture, of action: ActionID, as reason: Reason) {
-        if !gesture.isRepeat { tellForwarder(of: gesture, by: action, reason: reason) }
+        withhold(gesture, of: action, as: reason)
         reject(gesture, of: action, Block(reason))
+    }
+
+    func withhold(_ gesture: Gesture, of action: ActionID, as reason: Reason) {
+        if !gesture.isRepeat { tellForwarder(of: gesture, by: action, reason: reason) }
+    }
+
+    /// `action` is nil where a reload has removed it since, and with it the right to reveal anything.
+    func rejectWithdrawn(_ gesture: Gesture, of action: ActionID?, as rejection: Verdict) {
+        if let action { return reject(gesture, of: action, as: rejection) }
+        var verdict = rejection
+        verdict.code = nil
+        answer(gesture, with: reporter.publish(.verdict(verdict)))
     }
 
     /// Rejects a press before it reaches any action.
@@ -267,16 +282,21 @@ final class Verdicts {
 
     private func accept(_ gesture: Gesture, of action: ActionID, after leader: WorkID?) -> WorkID? {
         last[action].acceptance = timers.now
-        guards.actionWasAccepted(action)
-        let verdict = verdict(on: gesture, of: action)
+        guards.actionWasAccepted(action, at: timers.now)
+        let verdict = reporter.verdict(on: gesture, of: action)
         let acceptance = announce(verdict, on: gesture)
         if isDurable(action), let acceptance { saves.keep(acceptance) }
         return work.begin(for: verdict, acceptance: acceptance, of: action, gesture: gesture.id, after: leader)
     }
 
     private func reject(_ gesture: Gesture, of action: ActionID, _ block: Block) {
-        var verdict = verdict(on: gesture, of: action)
+        var verdict = reporter.verdict(on: gesture, of: action)
         verdict.block = block
+        reject(gesture, of: action, as: verdict)
+    }
+
+    private func reject(_ gesture: Gesture, of action: ActionID, as rejection: Verdict) {
+        var verdict = rejection
         verdict.sinceAccepted = last[action].acceptance.map { timers.now - $0 }
         reviews.add(gesture.button)
         let seq = announce(verdict, on: gesture)?.seq
@@ -286,20 +306,14 @@ final class Verdicts {
             as: .onReject(button: verdict.button, action: buttons[action].settings.name))
     }
 
-    func verdict(on gesture: Gesture, of action: ActionID) -> Verdict {
-        var verdict = reporter.verdict(on: gesture.button, press: gesture.press)
-        (verdict.action, verdict.count, verdict.gap) = (buttons[action].settings.name, gesture.count, gesture.gap)
-        (verdict.isRepeat, verdict.isInterrupted, verdict.state) = (
-            gesture.isRepeat, gesture.isInterrupted, gesture.state
-        )
-        return verdict
-    }
-
     private func announce(_ verdict: Verdict, on gesture: Gesture) -> Event? {
         guard let event = reporter.announce(verdict, on: gesture.button, press: gesture.press) else { return nil }
-        guard gesture.press == nil else { return event }
+        if gesture.press == nil { answer(gesture, with: event) }
+        return event
+    }
+
+    private func answer(_ gesture: Gesture, with event: Event) {
         lastTriggered = (gesture.id, event)
         if unanswered.remove(gesture.id) != nil { reporter.request(.answer(ticket: gesture.id, event)) }
-        return event
     }
 }

@@ -1,9 +1,10 @@
 import GuardModel
 
-/// Fires each `idle` entry once when its time has passed, in one of its scenes, with no input down.
+/// Fires each `idle` entry once when its time has passed, in one of its scenes, with no input down and no payment open.
 ///
-///     input      ‾|__|‾‾‾‾‾|_|‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾
-///     after          [---    [---------x
+///     input      ‾|__|‾‾‾‾‾|_|‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾‾
+///     ack                  [--------)
+///     after          [---           [---------x
 public final class Idle {
     private let timers: Timers
     private let buttons: Buttons
@@ -14,6 +15,9 @@ public final class Idle {
     private var waits: Buffer<Timers.Handle> = Buffer(capacity: 1)
     private var isInputDown: Bool = false
     private var inputsSoFar: UInt64 = 0
+    private var isWorkAwaited: Bool = false
+    /// Only input or a new scene lets these fire again, and work does not.
+    private var fired: Set<Int> = []
     private var hasStopped: Bool = false
 
     init(_ basics: Basics, scenes: Scenes, commands: CommandSlots) {
@@ -31,6 +35,12 @@ public final class Idle {
         restart()
     }
 
+    public func note(isWorkAwaited: Bool) {
+        guard isWorkAwaited != self.isWorkAwaited else { return }
+        self.isWorkAwaited = isWorkAwaited
+        setTimers()
+    }
+
     /// No more input can come.
     public func stop() {
         hasStopped = true
@@ -44,14 +54,20 @@ public final class Idle {
     }
 
     func restart() {
+        fired.removeAll(keepingCapacity: true)
+        setTimers()
+    }
+
+    private func setTimers() {
         while let wait = waits.popLast() { timers.cancel(wait) }
-        guard !isInputDown, !hasStopped else { return }
+        guard !isInputDown, !isWorkAwaited, !hasStopped else { return }
         for (index, entry) in entries.enumerated() where entry.scenes?.contains(buttons.scene) ?? true {
-            waits.append(timers.set(.idle(index), at: timers.now + entry.after))
+            if !fired.contains(index) { waits.append(timers.set(.idle(index), at: timers.now + entry.after)) }
         }
     }
 
     func fire(_ index: Int) {
+        fired.insert(index)
         let event = reporter.publish(.idle(scene: buttons.scene))
         if let command = entries[index].run {
             commands.run(Job(command, device: nil, seq: event.seq), as: .idle(entry: index))

@@ -21,6 +21,10 @@ public final class Placements {
         buttons.regionsMoved()
     }
 
+    func adopt(_ succession: Succession) {
+        placed = Dictionary(placed.map { (succession.button($0), $1) }, uniquingKeysWith: +)
+    }
+
     func clientLeft(_ client: ClientID) {
         guard isAnyHeld(by: client) else { return }
         placed = placed.mapValues { $0.filter { $0.client != client } }.filter { !$0.value.isEmpty }

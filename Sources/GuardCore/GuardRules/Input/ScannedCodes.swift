@@ -23,8 +23,7 @@ final class ScannedCodes {
     func digest(of key: Key) -> UInt64? { entries[key]?.digest }
 
     func key(for text: String) -> Key {
-        // FNV-1a, because Swift's own hashes differ from run to run.
-        let key = key(withDigest: text.utf8.reduce(0xcbf2_9ce4_8422_2325) { ($0 ^ UInt64($1)) &* 0x100_0000_01b3 })
+        let key = key(withDigest: text.stableHash)
         if entries[key]?.text == nil { bytes += text.utf8.count }
         entries[key]?.text = text
         return key

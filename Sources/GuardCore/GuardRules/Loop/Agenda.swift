@@ -23,6 +23,8 @@ enum Step {
     case acceptRepeat(Gesture, of: ActionID)
     case acceptRelease(Gesture, of: ActionID, after: WorkID?)
     case dismiss(Gesture, of: ActionID, Reason)
+    case withhold(Gesture, of: ActionID, Reason)
+    case rejectWithdrawn(Gesture, of: ActionID?, Verdict)
     case judgeGathered(ActionID)
     case dropWaiting(Selection)
     // For WorkTable.

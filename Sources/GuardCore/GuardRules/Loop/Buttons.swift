@@ -49,11 +49,13 @@ public final class Buttons {
         /// Kept apart, because looking at the command copies it.
         let hasCommand: Bool
 
+        var hasWork: Bool { hasCommand || settings.ack != nil }
         var isRelease: Bool { settings.gesture == .release }
     }
 
     /// What a reload did, for the owners that keep something of each button or action.
     struct Changes {
+        var succession: Succession = Succession(from: [], to: [])
         var newButtons: [ButtonID] = []
         var newActions: [ActionID] = []
         var goneActions: Set<ActionID> = []
@@ -103,18 +105,19 @@ public final class Buttons {
         }
     }
 
-    /// The buttons that the configuration changes, and whether it removes them.
-    func outdated(by configuration: Configuration) -> [(button: ButtonID, isRemoved: Bool)] {
+    /// The buttons of which the configuration changes more than the name, and whether it removes them.
+    func outdated(by configuration: Configuration, _ succession: Succession) -> [(button: ButtonID, isRemoved: Bool)] {
         let wanted = Dictionary(configuration.buttons.map { ($0.name, $0) }) { first, _ in first }
         return all.compactMap { id in
-            let successor = wanted[buttons[id].settings.name]
+            var successor = wanted[succession.button(buttons[id].settings.name)]
+            successor?.name = buttons[id].settings.name
             return successor == buttons[id].settings ? nil : (id, successor == nil)
         }
     }
 
-    func adopt(_ configuration: Configuration) -> Changes {
-        var changes = Changes()
-        var former = buttonsByName
+    func adopt(_ configuration: Configuration, _ succession: Succession) -> Changes {
+        var changes = Changes(succession: succession)
+        var former = Dictionary(buttonsByName.map { (succession.button($0), $1) }) { first, _ in first }
         all = configuration.buttons.map { settings in
             let id = former.removeValue(forKey: settings.name)
             if let id, buttons[id].settings == settings { return id }
@@ -153,9 +156,9 @@ public final class Buttons {
         let id = old ?? freeButtons.popLast() ?? ButtonID(buttons.count)
         var former: [String: ActionID] = [:]
         if let old {
-            for action in buttons[old].actions { former[actions[action].settings.name] = action }
-            if let (from, to) = Buttons.renaming(from: buttons[old].settings, to: settings) {
-                former[to] = former.removeValue(forKey: from)
+            for action in buttons[old].actions {
+                let name = changes.succession.action(actions[action].settings.name, of: buttons[old].settings.name)
+                former[name] = action
             }
         } else {
             changes.newButtons.append(id)
@@ -182,15 +185,5 @@ public final class Buttons {
         groupsByName[name] = group
         members[group.value].append(button)
         return group
-    }
-
-    /// The action that goes on under a new name: where just one has gone and one has come, releases aside.
-    private static func renaming(from old: ButtonSettings, to new: ButtonSettings) -> (from: String, to: String)? {
-        func names(onlyIn one: ButtonSettings, _ other: ButtonSettings) -> [String] {
-            let others = Set(other.actions.map(\.name))
-            return one.actions.filter { $0.gesture != .release && !others.contains($0.name) }.map(\.name)
-        }
-        let (gone, come) = (names(onlyIn: old, new), names(onlyIn: new, old))
-        return gone.count == 1 && come.count == 1 ? (gone[0], come[0]) : nil
     }
 }

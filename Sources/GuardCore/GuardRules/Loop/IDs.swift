@@ -11,7 +11,7 @@ public struct Index<Thing>: Hashable, Comparable {
     public static func < (left: Index, right: Index) -> Bool { left.stored < right.stored }
 }
 
-/// Lasts across reloads for as long as the button's name does.
+/// Lasts across reloads for as long as the button does, under its name or a new one.
 public typealias ButtonID = Index<ButtonSettings>
 /// Lasts across reloads for as long as the action does, under its name or a new one.
 typealias ActionID = Index<ActionSettings>

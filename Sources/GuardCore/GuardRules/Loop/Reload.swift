@@ -2,8 +2,8 @@ import GuardModel
 
 /// Takes the owners from one configuration to the next.
 ///
-/// An unchanged button notices nothing. A changed one has its presses interrupted, and loses the timers whose own
-/// settings changed. It keeps the others, and running work, locks, uses and what requests have set.
+/// A button that is unchanged or only renamed notices nothing. A changed one has its presses interrupted, and what
+/// waits is cancelled. It keeps its running work, timers, locks, uses and what requests have set.
 public struct Reload {
     private let rules: Rules
 
@@ -11,8 +11,11 @@ public struct Reload {
 
     /// The first configuration comes with what the last run has stored.
     public func apply(_ configuration: Configuration, restoring stored: SavedState?) {
-        let outdated = rules.buttons.outdated(by: configuration)
+        let outlines = configuration.buttons.map(ButtonOutline.init)
+        let succession = Succession(from: rules.lasting.saved.outlines, to: outlines)
+        let outdated = rules.buttons.outdated(by: configuration, succession)
         for (button, _) in outdated { retire(button) }
+        let timers = Snapshots(rules).timers
         let removed = Set(outdated.filter { $0.isRemoved }.map { $0.button })
         removed.forEach(rules.readiness.forget)
         removed.forEach(rules.scopes.clear)
@@ -20,15 +23,19 @@ public struct Reload {
         var unreviewed: [ButtonID] = []
         rules.reviews.takeEach { if !removed.contains($0) { unreviewed.append($0) } }
 
-        let changes = rules.buttons.adopt(configuration)
+        let changes = rules.buttons.adopt(configuration, succession)
         rules.reviews.adopt(changes)
         rules.reporter.adopt(changes)
-        rules.memory.adopt(changes)
+        rules.lasting.adopt(succession, outlines: outlines, timers: timers, busy: rules.work.all.map { $0.button })
+        rules.locks.adopt(succession)
+        rules.placements.adopt(succession)
+        rules.gate.adopt(changes)
         rules.work.adopt(changes)
         rules.scopes.adopt(changes)
         rules.guards.adopt(changes)
         rules.verdicts.adopt(changes)
         rules.switches.adopt(changes)
+        Snapshots(rules).restoreReturnedTimers()
         stored.map(Snapshots(rules).restore)
         if !outdated.isEmpty { rules.saves.request() }
         unreviewed.forEach(rules.reviews.add)
@@ -38,6 +45,15 @@ public struct Reload {
         rules.sleep.adopt(configuration.devices ?? [])
         rules.idle.adopt(configuration.idle)
         if !outdated.isEmpty { rules.contacts.forgetRestarts() }
+        rules.finishSteps()
+    }
+
+    /// Takes in a stored state that could not be read at the start.
+    public func restoreLate(_ stored: SavedState, lastSeq: UInt64) {
+        rules.reporter.numbering.skip(past: lastSeq)
+        Snapshots(rules).restore(stored)
+        rules.scenes.resume()
+        rules.reviews.addAll()
         rules.finishSteps()
     }
 

@@ -8,13 +8,16 @@ public struct Requests {
 
     /// Nil gives the buttons back to what the configuration says.
     public func setEnabled(_ isEnabled: Bool?, _ scope: Scope) throws(Refusal) {
-        if isEnabled != false, case .button(let name) = scope, rules.memory.forgetAbsent(name) { return }
+        if isEnabled != false, rules.lasting.forgetAbsent(scope) { return }
         let chosen = try buttons(in: scope)
-        rules.memory.setEnabled(isEnabled, chosen)
+        rules.lasting.setEnabled(isEnabled, chosen, in: scope)
+        if isEnabled != false { correct(chosen) { $0.wereEnabled($1, in: scope) } }
+        rules.gate.withdraw { _, action, _ in rules.lasting.isEnabled(action) ? nil : .cancelled }
+        rules.finishSteps()
         chosen.forEach(rules.reviews.add)
         for button in chosen
         where !rules.buttons[button].actions.contains(where: {
-            rules.memory.isEnabled($0) && !rules.buttons[$0].isRelease
+            rules.lasting.isEnabled($0) && !rules.buttons[$0].isRelease
         }) {
             cancel(button, runningToo: false)
             rules.guards.disarm(button)
@@ -36,7 +39,8 @@ public struct Requests {
         rules.finishSteps()
         if let first = chosen.first { rules.reviews.addWithSiblings(first) }
         rules.locks.lift(from: scope, timedOnly: true)
-        rules.memory.forgetUses(of: chosen)
+        rules.lasting.forgetUses(of: chosen)
+        correct(chosen) { $0.wereReset($1) }
     }
 
     /// Without a duration the lock lasts until `clientLeft`.
@@ -44,6 +48,8 @@ public struct Requests {
         let chosen = try buttons(in: scope)
         try rules.locks.add(scope, for: duration, client: client)
         chosen.forEach(rules.reviews.add)
+        rules.gate.withdraw { gesture, _, isForced in !isForced && chosen.contains(gesture.button) ? .locked : nil }
+        rules.finishSteps()
     }
 
     /// Whether a lock or a placement lasts for as long as the client stays.
@@ -53,8 +59,10 @@ public struct Requests {
 
     /// Lifts every lock from those buttons, whoever set it.
     public func unlock(_ scope: Scope) throws(Refusal) {
-        try buttons(in: scope).forEach(rules.reviews.add)
+        let chosen = try buttons(in: scope)
+        chosen.forEach(rules.reviews.add)
         rules.locks.lift(from: scope, timedOnly: false)
+        correct(chosen) { $0.wereUnlocked($1) }
     }
 
     public func trigger(_ name: String, action actionName: String?, force: Bool, isPrivileged: Bool)
@@ -85,7 +93,12 @@ public struct Requests {
     /// False if no such work awaits an acknowledgement. `instance` names an earlier run.
     public func acknowledge(_ seq: UInt64, of instance: String? = nil, succeeded: Bool) -> Bool {
         defer { rules.finishSteps() }
-        return rules.work.acknowledge(seq, of: instance, succeeded: succeeded)
+        if rules.work.acknowledge(seq, of: instance, succeeded: succeeded) { return true }
+        guard !rules.saves.isStateKnown, rules.corrections.wasAcknowledged(seq, succeeded: succeeded) else {
+            return false
+        }
+        rules.saves.noteLastingChange(.sync)
+        return true
     }
 
     /// The acceptances that await an acknowledgement, oldest first.
@@ -94,13 +107,23 @@ public struct Requests {
     }
 
     /// The buttons that a request has disabled, and that the configuration no longer has.
-    public var disabledAndAbsent: [String] { rules.memory.disabledAndAbsent }
+    public var disabledAndAbsent: [String] { rules.lasting.disabledAndAbsent }
 
-    /// The answer to that save, and to those before it.
-    public func stateWasSaved(_ save: UInt64, succeeded: Bool) {
-        while rules.gate.passNext(after: save, succeeded: succeeded) { rules.finishSteps() }
-        while rules.endings.passNext(after: save, succeeded: succeeded) { rules.finishSteps() }
-        rules.work.stateWasSaved(save, succeeded: succeeded)
+    /// What has waited for the disk goes on, in the order of its numbers.
+    public func stateWasSaved(_ answer: Save.Answer) {
+        while true {
+            let acceptance = rules.gate.firstSeq(within: answer)
+            if let end = rules.ends.first(within: answer), end.seq < acceptance ?? .max {
+                rules.ends.release(end.work)
+            } else if acceptance != nil {
+                rules.gate.passFirst(isSynced: answer.isSynced)
+            } else {
+                break
+            }
+            rules.finishSteps()
+        }
+        rules.gate.stateWasSaved(answer)
+        rules.work.stateWasSaved(answer)
         rules.finishSteps()
     }
 
@@ -146,6 +169,10 @@ public struct Requests {
 
     /// For a driver whose effects are piling up. Gestures are then rejected as busy.
     public func setCongested(_ isCongested: Bool) { rules.work.setCongested(isCongested) }
+
+    private func correct(_ chosen: [ButtonID], _ note: (inout Corrections, [String]) -> Void) {
+        if !rules.saves.isStateKnown { note(&rules.corrections, chosen.map { rules.buttons[$0].settings.name }) }
+    }
 
     private func cancel(_ button: ButtonID, runningToo: Bool) {
         rules.dropWaiting(Selection(button: button))

@@ -24,13 +24,13 @@ public final class Rules {
     let agenda: Agenda = Agenda()
     let timers: Timers
     let reviews: Reviews
-    let memory: Memory
+    let lasting: LastingState
     let locks: Locks
     let listeners: Listeners
     let commands: CommandSlots
     let work: WorkTable
     let gate: DurableGate
-    let endings: Endings
+    let ends: DurableEnds
     let scopes: TimerScopes
     let guards: Guards
     let scenes: Scenes
@@ -38,31 +38,32 @@ public final class Rules {
     let taps: TapRuns
     let gestures: Gestures
     let lifts: Lifts
+    var corrections: Corrections = Corrections()
     private var readerTimers: [DeviceID: Timers.Handle] = [:]
 
-    public init(_ configuration: Configuration, mode: Mode, saved: SavedState, now: Moment) {
+    public init(_ configuration: Configuration, mode: Mode, scene: String?, lastSeq: UInt64, now: Moment) {
         timers = Timers(now: now)
         buttons = Buttons(
-            scene: saved.scene.flatMap { configuration.scenes.contains($0) ? $0 : nil } ?? configuration.initialScene)
-        reporter = Reporter(mode: mode, buttons: buttons, timers: timers, codes: codes)
+            scene: scene.flatMap { configuration.scenes.contains($0) ? $0 : nil } ?? configuration.initialScene)
+        reporter = Reporter(mode: mode, buttons: buttons, timers: timers, codes: codes, lastSeq: lastSeq)
         reviews = Reviews(buttons: buttons)
         saves = Saves(mode: mode)
         let basics = Basics(
             mode: mode, agenda: agenda, timers: timers, buttons: buttons, reviews: reviews, reporter: reporter,
             saves: saves, codes: codes)
-        memory = Memory(saved, basics)
+        lasting = LastingState(basics)
         locks = Locks(basics)
         listeners = Listeners(basics)
         commands = CommandSlots(basics)
-        endings = Endings(basics)
-        work = WorkTable(basics, commands: commands, endings: endings)
+        ends = DurableEnds(basics)
+        work = WorkTable(basics, commands: commands, ends: ends)
         gate = DurableGate(basics)
         scopes = TimerScopes(basics)
         forwarder = Forwarder(basics)
         sleep = Sleep(basics, commands: commands)
         guards = Guards(
-            basics, memory: memory, locks: locks, listeners: listeners, work: work, scopes: scopes, gate: gate)
-        scenes = Scenes(basics, memory: memory, guards: guards)
+            basics, lasting: lasting, locks: locks, listeners: listeners, work: work, scopes: scopes, gate: gate)
+        scenes = Scenes(basics, lasting: lasting, guards: guards)
         verdicts = Verdicts(
             basics, guards: guards, scopes: scopes, work: work, commands: commands, gate: gate, forwarder: forwarder)
         taps = TapRuns(basics, scopes: scopes)
@@ -76,11 +77,13 @@ public final class Rules {
         contacts = Contacts(basics, presses: presses, stuck: stuck, lifts: lifts, forwarder: forwarder)
         idle = Idle(basics, scenes: scenes, commands: commands)
         placements = Placements(buttons: buttons)
-        readiness = Readiness(basics, guards: guards, memory: memory, work: work, switches: switches)
+        readiness = Readiness(basics, guards: guards, lasting: lasting, work: work, switches: switches)
     }
 
     public var now: Moment { timers.now }
     public var nextDeadline: Moment? { timers.next }
+    /// Whether a payment or a ticket is under way.
+    public var isWorkAwaited: Bool { work.isAnyAwaited || !gate.held.isEmpty }
 
     /// Tells `Presses` what an input did, and takes only the steps that the clone must wait for.
     @inline(__always)
@@ -182,11 +185,14 @@ public final class Rules {
         case .acceptRelease(let gesture, let action, let leader):
             verdicts.acceptRelease(gesture, of: action, after: leader)
         case .dismiss(let gesture, let action, let reason): verdicts.dismiss(gesture, of: action, as: reason)
+        case .withhold(let gesture, let action, let reason): verdicts.withhold(gesture, of: action, as: reason)
+        case .rejectWithdrawn(let gesture, let action, let rejection):
+            verdicts.rejectWithdrawn(gesture, of: action, as: rejection)
         case .judgeGathered(let action): verdicts.judgeGathered(by: action)
         case .dropWaiting(let selection):
             taps.drop(selection)
             verdicts.dropWaiting(selection)
-            gate.drop(selection)
+            gate.withdraw { gesture, _, _ in selection.picks(gesture) ? .cancelled : nil }
         case .admitWork(let id, let leader): work.admit(id, after: leader)
         case .startWork(let id): work.start(id)
         case .finishWork(let id): work.finish(id)
@@ -212,8 +218,8 @@ public final class Rules {
         case .settled(let action, let scope): verdicts.settled(action, in: scope)
         case .replayedWorkOver(let id): work.finish(id)
         case .ackOverdue(let id): work.abandon(id)
-        case .saveOverdue(let action): gate.saveIsOverdue(for: action)
-        case .endOverdue(let id): endings.release(id)
+        case .recoveryDue(let id): work.recoveryIsDue(id)
+        case .endOverdue(let id): ends.release(id)
         case .guardOver(let button): reviews.addWithSiblings(button)
         case .readerDue: break
         case .idle(let entry): idle.fire(entry)

@@ -7,19 +7,20 @@ final class Scenes {
     private let buttons: Buttons
     private let reviews: Reviews
     private let reporter: Reporter
-    private let memory: Memory
+    private let lasting: LastingState
     private let guards: Guards
+    private var initial: String = ""
     private var enteredAt: Moment = .longAgo
     /// The buttons that the last change brought.
     private var appeared: [ButtonID] = []
 
-    init(_ basics: Basics, memory: Memory, guards: Guards) {
+    init(_ basics: Basics, lasting: LastingState, guards: Guards) {
         (agenda, buttons, reviews, reporter) = (basics.agenda, basics.buttons, basics.reviews, basics.reporter)
-        (timers, self.memory, self.guards) = (basics.timers, memory, guards)
+        (timers, self.lasting, self.guards) = (basics.timers, lasting, guards)
     }
 
     func set(_ name: String) {
-        memory.setScene(name)
+        lasting.setScene(name)
         enter(name)
     }
 
@@ -33,9 +34,15 @@ final class Scenes {
 
     func adopt(_ configuration: Configuration) {
         appeared = []
+        initial = configuration.initialScene
+        resume()
+    }
+
+    /// Enters the scene that was set last.
+    func resume() {
         // Otherwise a later reload that brings the scene back would jump into it.
-        if let set = memory.scene, !buttons.scenes.contains(set) { memory.setScene(nil) }
-        enter(memory.scene ?? configuration.initialScene)
+        if let set = lasting.scene, !buttons.scenes.contains(set) { lasting.setScene(nil) }
+        enter(lasting.scene ?? initial)
     }
 
     private func enter(_ name: String) {

@@ -14,7 +14,7 @@ enum Timer {
     case settled(ActionID, TimerScope)
     case replayedWorkOver(WorkID)
     case ackOverdue(WorkID)
-    case saveOverdue(ActionID)
+    case recoveryDue(WorkID)
     case endOverdue(WorkID)
     case guardOver(ButtonID)
     case idle(Int)
@@ -26,7 +26,7 @@ enum Timer {
         switch self {
         case .replayedWorkOver, .ackOverdue, .endOverdue: true
         case .doubtOver, .contactStuck, .keyStuck, .idle, .lengthReached, .chatterOver, .milestone, .tapRunOver,
-            .settled, .saveOverdue, .guardOver, .readerDue:
+            .settled, .recoveryDue, .guardOver, .readerDue:
             false
         }
     }

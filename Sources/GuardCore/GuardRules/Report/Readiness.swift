@@ -17,16 +17,16 @@ public final class Readiness {
     private let reviews: Reviews
     private let reporter: Reporter
     private let guards: Guards
-    private let memory: Memory
+    private let lasting: LastingState
     private let work: WorkTable
     private let switches: Switches
     /// By button.
     private var told: Buffer<Told> = Buffer()
     private var buttonsWithLEDs: [ButtonID] = []
 
-    init(_ basics: Basics, guards: Guards, memory: Memory, work: WorkTable, switches: Switches) {
+    init(_ basics: Basics, guards: Guards, lasting: LastingState, work: WorkTable, switches: Switches) {
         (timers, buttons, reviews, reporter) = (basics.timers, basics.buttons, basics.reviews, basics.reporter)
-        (self.guards, self.memory, self.work, self.switches) = (guards, memory, work, switches)
+        (self.guards, self.lasting, self.work, self.switches) = (guards, lasting, work, switches)
     }
 
     /// As of the last `announce`.
@@ -48,7 +48,7 @@ public final class Readiness {
             status.announcedReason = reporter.announceable(status.block?.reason, of: button)
             status.isArmed = guards.isArmed(button)
             status.counts = reporter.counts(of: button)
-            status.enabledByRequest = memory.enabledByRequest(button)
+            status.enabledByRequest = lasting.enabledByRequest(button)
             status.actions = buttons[button].actions.map { action in
                 var own = ActionStatus(
                     name: buttons[action].settings.name,

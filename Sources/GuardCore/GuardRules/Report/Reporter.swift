@@ -2,7 +2,7 @@ import GuardModel
 
 /// Numbers the events, counts the verdicts, keeps secrets, and collects the effects for the driver.
 public final class Reporter {
-    public private(set) var seq: UInt64 = 0
+    var numbering: Numbering
     private let isLive: Bool
     private let buttons: Buttons
     private let timers: Timers
@@ -13,10 +13,12 @@ public final class Reporter {
     private var counts: Buffer<Counts> = Buffer()
     private var deviceNames: Buffer<(device: DeviceID, name: String)> = Buffer()
 
-    init(mode: Mode, buttons: Buttons, timers: Timers, codes: ScannedCodes) {
+    init(mode: Mode, buttons: Buttons, timers: Timers, codes: ScannedCodes, lastSeq: UInt64) {
+        numbering = Numbering(after: lastSeq)
         (isLive, self.buttons, self.timers, self.codes) = (mode.isLive, buttons, timers, codes)
     }
 
+    public var seq: UInt64 { numbering.last }
     public var effectCount: Int { effects.count }
     public var hasEffectsBeyondEvents: Bool { effects.count != eventsAmongEffects }
 
@@ -30,8 +32,7 @@ public final class Reporter {
 
     @discardableResult
     public func publish(_ body: Event.Body) -> Event {
-        seq += 1
-        let event = Event(seq: seq, time: timers.now, body: body)
+        let event = Event(seq: numbering.next(), time: timers.now, body: body)
         effects.append(.publish(event))
         eventsAmongEffects += 1
         return event
@@ -52,15 +53,24 @@ public final class Reporter {
 
     func request(_ effect: Effect) { effects.append(effect) }
 
-    /// Makes that the next event's number.
-    func skip(to next: UInt64) { seq = next - 1 }
-
     func counts(of button: ButtonID) -> Counts { counts[button] }
 
     /// An acceptance, as yet with nothing but its names and its code.
     func verdict(on button: ButtonID, press: Press?) -> Verdict {
         var verdict = Verdict(button: buttons[button].settings.name, device: name(of: press?.device))
         verdict.code = codes.text(of: press?.key)
+        return verdict
+    }
+
+    /// An acceptance of the gesture, with its secrets still in it.
+    func verdict(on gesture: Gesture, of action: ActionID) -> Verdict {
+        var verdict = verdict(on: gesture.button, press: gesture.press)
+        verdict.action = buttons[action].settings.name
+        verdict.count = gesture.count
+        verdict.gap = gesture.gap
+        verdict.isRepeat = gesture.isRepeat
+        verdict.isInterrupted = gesture.isInterrupted
+        verdict.state = gesture.state
         return verdict
     }
 

@@ -1,30 +1,34 @@
 import GuardModel
 
-/// Holds a durable action's gesture between the guards' yes and its acceptance, until the disk has it.
+/// Holds a durable action's gesture between the guards' yes and its acceptance, for as long as the disk takes.
 ///
 ///     gestures   x   x
 ///     sync       [------)
-///     verdicts          a r         the second is judged once the first has its verdict
+///     verdicts          a r         a second one that may have a chance is judged after the first
 ///
-/// The acceptance is stored under the `seq` that it will get, because commands and apps know it by that. Other buttons
-/// do not wait, so one of their events can take that number. It is then stored again, under the next.
+/// A restart would take a stored acceptance for work. So one that is withdrawn is rejected only once the disk has said
+/// that it does not hold it.
 final class DurableGate {
     struct Held {
         let gesture: Gesture
         let action: ActionID
-        /// Zero until a save has taken it.
-        fileprivate(set) var seq: UInt64 = 0
-        fileprivate var save: UInt64 = 0
-        fileprivate let since: (time: Moment, seq: UInt64)
-        fileprivate var timer: Timers.Handle
-        fileprivate var hasHadMoreTime: Bool = false
+        let isForced: Bool
+        let since: Moment
+        let seq: UInt64
+        /// The first save that holds it.
+        fileprivate let save: UInt64
         /// The action's later gestures.
         fileprivate var behind: [(gesture: Gesture, isForced: Bool)] = []
     }
 
-    private static let patience: Interval = .seconds(2)
-    /// By then a switch has stopped bouncing, so the events that keep coming will go on.
-    private static let overtakenFor: Interval = .milliseconds(250)
+    private struct Withdrawn {
+        let gesture: Gesture
+        /// It is nil once a reload has removed the action.
+        var action: ActionID?
+        let rejection: Verdict
+        /// The saves that held it.
+        let saves: Range<UInt64>
+    }
 
     private let agenda: Agenda
     private let timers: Timers
@@ -32,17 +36,23 @@ final class DurableGate {
     private let reviews: Reviews
     private let reporter: Reporter
     private let saves: Saves
+    /// They are in the order of their numbers.
     private(set) var held: [Held] = []
+    private var withdrawn: [Withdrawn] = []
 
     init(_ basics: Basics) {
         (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
         (reviews, reporter, saves) = (basics.reviews, basics.reporter, basics.saves)
     }
 
-    func isHolding(_ action: ActionID) -> Bool { held.contains { $0.action == action } }
+    func isHolding(_ action: ActionID) -> Bool { !held.isEmpty && held.contains { $0.action == action } }
 
     func isHolding(where isSought: (Gesture) -> Bool) -> Bool {
         held.contains { isSought($0.gesture) || $0.behind.contains { isSought($0.gesture) } }
+    }
+
+    func owesVerdict(to gesture: Gesture.ID) -> Bool {
+        isHolding { $0.id == gesture } || withdrawn.contains { $0.gesture.id == gesture }
     }
 
     /// The button in the group whose acceptance, once it is stored, will block the action.
@@ -55,90 +65,93 @@ final class DurableGate {
         }?.gesture.button
     }
 
-    func hold(_ gesture: Gesture, for action: ActionID) {
-        let timer = timers.set(.saveOverdue(action), at: timers.now + DurableGate.patience)
-        held.append(Held(gesture: gesture, action: action, since: (timers.now, reporter.seq), timer: timer))
+    /// The number of the first acceptance, if the answer is about it.
+    func firstSeq(within answer: Save.Answer) -> UInt64? {
+        held.first.flatMap { $0.save <= answer.save ? $0.seq : nil }
+    }
+
+    func hold(_ gesture: Gesture, for action: ActionID, isForced: Bool = false) {
+        held.append(
+            Held(
+                gesture: gesture, action: action, isForced: isForced, since: timers.now,
+                seq: reporter.numbering.reserve(), save: saves.next))
         saves.request(.answer)
     }
 
-    func putBehind(_ gesture: Gesture, for action: ActionID, isForced: Bool) {
-        guard let index = held.firstIndex(where: { $0.action == action }), held[index].behind.count < Limits.queuedWork
-        else { return agenda.add(.dismiss(gesture, of: action, .busy)) }
-        held[index].behind.append((gesture, isForced))
-    }
-
-    /// For the save that is being made.
-    func reserveNumbers() {
-        var taken = reporter.seq
-        for index in held.indices {
-            if held[index].seq <= taken {
-                // A gap in the numbers is better than a payment button that a busy neighbour shuts out.
-                let isOvertaken = held[index].seq != 0 && timers.now - held[index].since.time > DurableGate.overtakenFor
-                let lead = isOvertaken ? 16 + 8 * (reporter.seq - held[index].since.seq) : 0
-                (held[index].seq, held[index].save) = (taken + 1 + lead, saves.next)
-                saves.request(.answer)
-            }
-            taken = held[index].seq
-        }
-    }
-
-    /// Passes on one gesture that the save held. False when there is no more.
-    func passNext(after save: UInt64, succeeded: Bool) -> Bool {
-        guard let index = held.firstIndex(where: { $0.save != 0 && $0.save <= save }) else {
-            if succeeded { for index in held.indices where held[index].seq != 0 { giveMoreTime(index) } }
-            return false
-        }
-        if !succeeded {
-            fail(index)
-        } else if held[index].seq <= reporter.seq {
-            held[index].save = 0
-            saves.request(.answer)
+    /// False where the gesture has no chance, whatever the disk says of the one before it.
+    func putBehind(_ gesture: Gesture, for action: ActionID, isForced: Bool) -> Bool {
+        let makesBusy = buttons[action].hasWork && buttons[action].settings.whileBusy == .reject
+        guard isForced || !makesBusy, let index = held.firstIndex(where: { $0.action == action }) else { return false }
+        if held[index].behind.count < Limits.queuedWork {
+            held[index].behind.append((gesture, isForced))
         } else {
-            let stored = remove(index)
-            reporter.skip(to: stored.seq)
-            agenda.add(.acceptStored(stored.gesture, of: stored.action))
-            judgeAgain(behind: stored)
+            agenda.add(.dismiss(gesture, of: action, .busy))
         }
         return true
     }
 
-    func saveIsOverdue(for action: ActionID) {
-        if let index = held.firstIndex(where: { $0.action == action }) { fail(index) }
+    func passFirst(isSynced: Bool) {
+        guard isSynced, reporter.numbering.claim(held[0].seq) else {
+            let failed = withdraw(0, as: .unsaved)
+            for (gesture, _) in failed.behind { agenda.add(.dismiss(gesture, of: failed.action, .unsaved)) }
+            return
+        }
+        let stored = remove(0)
+        agenda.add(.acceptStored(stored.gesture, of: stored.action))
+        judgeAgain(behind: stored)
     }
 
-    func drop(_ selection: Selection) {
+    /// Rejects what was withdrawn, and can no longer come back.
+    func stateWasSaved(_ answer: Save.Answer) {
+        func isGone(_ one: Withdrawn) -> Bool {
+            answer.save >= one.saves.upperBound && !one.saves.contains(answer.written)
+        }
+        for one in withdrawn where isGone(one) { reject(one) }
+        withdrawn.removeAll(where: isGone)
+    }
+
+    /// Withdraws each gesture for which there is a reason.
+    func withdraw(_ reason: (Gesture, ActionID, _ isForced: Bool) -> Reason?) {
         for index in held.indices.reversed() {
             let action = held[index].action
-            let dropped = held[index].behind.filter { selection.picks($0.gesture) }
-            held[index].behind.removeAll { selection.picks($0.gesture) }
-            let first = selection.picks(held[index].gesture) ? remove(index) : nil
-            if let first { agenda.add(.dismiss(first.gesture, of: action, .cancelled)) }
-            for one in dropped { agenda.add(.dismiss(one.gesture, of: action, .cancelled)) }
+            let behind = held[index].behind.map { ($0, reason($0.gesture, action, $0.isForced)) }
+            held[index].behind = behind.filter { $1 == nil }.map { $0.0 }
+            let first = reason(held[index].gesture, action, held[index].isForced).map { withdraw(index, as: $0) }
+            for case (let one, let reason?) in behind { agenda.add(.dismiss(one.gesture, of: action, reason)) }
             first.map(judgeAgain)
         }
     }
 
-    /// The disk answers, and only the number was lost. The second sync gets its own 2 s.
-    private func giveMoreTime(_ index: Int) {
-        guard !held[index].hasHadMoreTime else { return }
-        held[index].hasHadMoreTime = true
-        held[index].timer = timers.move(
-            held[index].timer, to: timers.now + DurableGate.patience, as: .saveOverdue(held[index].action))
-    }
-
-    private func fail(_ index: Int) {
-        let failed = remove(index)
-        for gesture in [failed.gesture] + failed.behind.map(\.gesture) {
-            agenda.add(.dismiss(gesture, of: failed.action, .unsaved))
+    func adopt(_ changes: Buttons.Changes) {
+        for index in withdrawn.indices where withdrawn[index].action.map(changes.goneActions.contains) == true {
+            withdrawn[index].action = nil
         }
     }
+
+    private func withdraw(_ index: Int, as reason: Reason) -> Held {
+        let one = remove(index)
+        reporter.numbering.release(one.seq)
+        var verdict = reporter.verdict(on: one.gesture, of: one.action)
+        verdict.block = Block(reason)
+        let leaving = Withdrawn(
+            gesture: one.gesture, action: one.action, rejection: verdict, saves: one.save..<saves.next)
+        agenda.add(.withhold(one.gesture, of: one.action, reason))
+        if leaving.saves.isEmpty {
+            reject(leaving)
+        } else {
+            withdrawn.append(leaving)
+            saves.request(.answer)
+        }
+        return one
+    }
+
+    private func reject(_ one: Withdrawn) { agenda.add(.rejectWithdrawn(one.gesture, of: one.action, one.rejection)) }
 
     private func judgeAgain(behind first: Held) {
         for (gesture, isForced) in first.behind { agenda.add(.judge(gesture, by: first.action, isForced: isForced)) }
     }
 
     private func remove(_ index: Int) -> Held {
-        timers.cancel(held[index].timer)
         reviews.addWithSiblings(held[index].gesture.button)
         saves.request()
         return held.remove(at: index)

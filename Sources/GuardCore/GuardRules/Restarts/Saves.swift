@@ -5,6 +5,8 @@ public final class Saves {
     /// Rises with each change that a request's reply must wait for.
     public private(set) var lastingChanges: UInt64 = 0
     public private(set) var isDue: Bool = false
+    /// It is false until the stored state has been read.
+    public internal(set) var isStateKnown: Bool = false
     /// The number that the next save will have.
     private(set) var next: UInt64 = 1
     private let isLive: Bool
@@ -29,8 +31,8 @@ public final class Saves {
         request()
     }
 
-    func take(_ state: SavedState) -> Save {
+    func take(_ state: SavedState, promising promised: [Event]) -> Save {
         defer { (isDue, needs, shown, next) = (false, [], [], next + 1) }
-        return Save(number: next, needs: needs, state: state, shown: shown)
+        return Save(number: next, needs: needs, state: isStateKnown ? state : nil, shown: shown, promised: promised)
     }
 }

@@ -9,32 +9,41 @@ public struct Snapshots {
 
     public init(_ rules: Rules) { self.rules = rules }
 
-    public func take() -> Save {
-        rules.gate.reserveNumbers()
-        var state = rules.memory.saved
+    /// The timers that run, and that must outlive a restart or their action's absence.
+    var timers: [SavedTimer] {
+        var running: [SavedTimer] = []
         for button in rules.buttons.all {
             for action in rules.buttons[button].actions where rules.guards.keepsTimers(of: action) {
-                state.timers += timers(of: action)
+                running += timers(of: action)
             }
         }
-        state.locks = rules.locks.timed
-        state.releases = Set(rules.gestures.owedReleases + rules.work.all.compactMap { $0.owedRelease })
-        state.work = rules.work.all.compactMap { $0.saved(at: rules.now) }
-        var promised = rules.gate.held.map { add($0, to: &state) }
-        promised += rules.endings.promise(after: promised.last?.seq ?? rules.reporter.seq)
-        var save = rules.saves.take(state)
-        save.promised = promised
-        return save
+        return running
     }
 
-    /// For the first configuration, once the owners know it.
-    func restore(_ state: SavedState) {
-        for timer in state.timers.sorted(by: { $0.end < $1.end }) {
-            guard let action = rules.buttons.action(named: timer.action, ofButtonNamed: timer.button) else { continue }
-            rules.guards.restore(timer, of: action)
-        }
+    public func take() -> Save {
+        var state = rules.lasting.saved
+        state.timers = state.timers.filter { $0.end > rules.now } + timers
+        state.locks = rules.locks.timed
+        let work = rules.work.all
+        state.releases = Set(rules.gestures.owedReleases + work.compactMap { $0.owedRelease })
+        state.work = work.compactMap { $0.saved(at: rules.now) }
+        let promised = rules.gate.held.map { add($0, to: &state) }
+        return rules.saves.take(state, promising: promised + rules.ends.promised)
+    }
+
+    /// It is called once, when the stored state has been read. That may be long after the start.
+    public func restore(_ stored: SavedState) {
+        let outlines = rules.lasting.saved.outlines.filter { $0.inputs != nil }
+        var state = Succession(from: stored.knownOutlines(given: outlines), to: outlines).follow(stored)
+        let undone = rules.corrections.undone(in: state)
+        rules.corrections.apply(to: &state)
+        rules.saves.isStateKnown = true
+        rules.lasting.merge(state, undone: undone)
+        restoreReturnedTimers()
+        state.acceptances.forEach(restore)
         state.locks.forEach(rules.locks.restore)
         rules.work.restore(state.work)
+        rules.guards.stateWasRestored()
         for owed in state.releases.sorted(by: { ($0.button, $0.action) < ($1.button, $1.action) }) {
             guard let action = rules.buttons.action(named: owed.action, ofButtonNamed: owed.button),
                 rules.buttons[action].isRelease
@@ -43,7 +52,25 @@ public struct Snapshots {
             rules.verdicts.acceptOwedRelease(gesture, of: action, device: owed.device)
         }
         // Its moments may now be those of another boot.
-        if state != rules.memory.saved { rules.saves.request() }
+        rules.saves.request()
+    }
+
+    func restoreReturnedTimers() {
+        for timer in rules.lasting.takeReturnedTimers().sorted(by: { $0.end < $1.end }) {
+            guard let action = rules.buttons.action(named: timer.action, ofButtonNamed: timer.button) else { continue }
+            rules.guards.restore(timer, of: action)
+        }
+    }
+
+    /// The last run may have accepted it, so it uses up what any acceptance does.
+    private func restore(_ saved: SavedAcceptance) {
+        guard let action = rules.buttons.action(named: saved.action, ofButtonNamed: saved.button) else { return }
+        let button = rules.buttons[action].button
+        let gesture = rules.gestures.newGesture(
+            nil, of: button, in: rules.scopes.restoreScope(at: saved.place, of: button))
+        let moment = min(saved.time, rules.now)
+        if !saved.isRepeat { rules.guards.gestureWasJudged(gesture, by: action, nil, at: moment) }
+        rules.guards.actionWasAccepted(action, at: moment)
     }
 
     private func timers(of action: ActionID) -> [SavedTimer] {
@@ -70,27 +97,34 @@ public struct Snapshots {
             place: place, end: end, length: settings.length(of: kind))
     }
 
-    /// Makes the state what it will be once the gesture is accepted, and returns that acceptance.
+    /// Adds the gesture as one that may have been accepted, and returns that acceptance.
     private func add(_ held: DurableGate.Held, to state: inout SavedState) -> Event {
-        let (button, settings) = (rules.buttons[held.gesture.button].settings, rules.buttons[held.action].settings)
-        let verdict = rules.verdicts.verdict(on: held.gesture, of: held.action)
+        let verdict = rules.reporter.verdict(on: held.gesture, of: held.action)
         let told = rules.reporter.revealing(verdict, on: held.gesture.button, press: held.gesture.press)
-        let event = Event(seq: held.seq, time: rules.now, body: .verdict(told))
-        for kind: SavedTimer.Kind in held.gesture.isRepeat ? [.limit] : [.cooldown, .quiet, .limit] {
-            let place = kind == .limit ? .whole : rules.scopes.place(of: held.gesture)
-            if let timer = timer(kind, of: held.action, place, rules.now + settings.length(of: kind)) {
-                state.timers.append(timer)
-            }
-        }
-        if let allowed = settings.allowedUses, case let uses = rules.memory.uses(of: held.action), uses < allowed {
-            state.uses[button.name, default: [:]][settings.name] = uses + 1
-        }
-        guard settings.hasWork else { return event }
-        var work = SavedWork(acceptance: event, action: settings.name)
-        (work.group, work.hasCommand, work.ack) = (button.group, settings.run != nil, settings.ack)
-        work.started = rules.now
-        state.work.append(work)
+        let event = Event(seq: held.seq, time: held.since, body: .verdict(told))
+        state.acceptances.append(
+            SavedAcceptance(
+                button: verdict.button, action: rules.buttons[held.action].settings.name,
+                place: rules.scopes.place(of: held.gesture), time: held.since, isRepeat: held.gesture.isRepeat))
+        var work = rules.work.draft(for: verdict, acceptance: event, of: held.action, gesture: held.gesture.id)
+        work?.stage = .started(held.since)
+        if let saved = work?.saved(at: rules.now) { state.work.append(saved) }
         return event
+    }
+}
+
+extension SavedState {
+    /// Earlier releases stored no outlines. There, a button's one used action is taken for its one present action.
+    fileprivate func knownOutlines(given present: [ButtonOutline]) -> [ButtonOutline] {
+        guard outlines.isEmpty else { return outlines }
+        return present.map { button in
+            guard button.actions.count == 1, let used = uses[button.name], used.count == 1 else { return button }
+            let actions = zip(used.keys, button.actions).map {
+                ButtonOutline.Action(name: $0, gesture: $1.gesture, isEnabled: $1.isEnabled)
+            }
+            return ButtonOutline(
+                name: button.name, inputs: button.inputs, scenes: button.scenes, group: button.group, actions: actions)
+        }
     }
 }
 

@@ -2,51 +2,66 @@ import GuardModel
 
 /// An accepted action's command and acknowledgement. It lasts until both are over.
 ///
-/// It carries its own names, so that it outlives a reload that changes or removes its action.
+/// It carries its own names, so that it outlives a reload that removes its action.
+///
+///     queued -> awaitingSave -> started -> ending        only durable work awaits a save, or its end
 struct Work {
-    /// What the stored state knows of it.
-    enum Record {
-        case none
-        /// It has stood in a queue, which must not vanish without a trace.
-        case traced
-        case durable
+    enum Stage: Equatable {
+        case queued
+        /// Its turn has come, and it starts once this save has said so.
+        case awaitingSave(UInt64)
+        case started(Moment)
+        /// It is over, and waits in `DurableEnds`.
+        case ending
     }
 
-    let button: String
-    /// As they were at the acceptance.
+    enum CommandStage {
+        /// It has none, or that has exited.
+        case over
+        /// It runs, or will when the work starts.
+        case due(Job)
+        /// Its `recover` has failed, and the timer starts it again.
+        case resting(Job, Timers.Handle)
+        /// The daemon is stopping, and leaves the command for the next run to look into.
+        case left
+    }
+
+    var button: String
+    /// This is its name at the acceptance.
     let action: String
-    let group: String?
+    var group: String?
     /// A release's command stops something. It blocks nothing, and is never cancelled.
     let isRelease: Bool
+    let isDurable: Bool
     let gesture: Gesture.ID
-    /// Nil where that was not published, and then neither is the end.
-    let acceptance: Event?
+    /// It is nil where that was not published, and then neither is the end.
+    var acceptance: Event?
     /// The action that it keeps busy. Nil while the configuration has none such.
     var owner: ActionID?
     /// That action's name, which a reload can change.
     var ownerName: String
-    /// Nil once the command has exited.
-    var job: Job?
+    var command: CommandStage = .over
     /// Nil once it has come or was given up on.
     var ack: ActionSettings.Ack?
-    var record: Record = .none
     var run: EarlierRun?
-    /// Nil while it waits its turn.
-    var started: Moment?
-    /// Its turn has come, and it starts once this save has said so.
-    var awaitedSave: UInt64?
-    /// The daemon is stopping, and leaves its command for the next run to look into.
-    var isLeft: Bool = false
-    /// It is over, and waits in `Endings`.
-    var isEnding: Bool = false
+    var stage: Stage = .queued
     var timer: Timers.Handle = .none
     var exit: Int?
     /// Releases whose commands wait for this one to start.
     var followers: [WorkID] = []
     var outcome: FinishedWork.Outcome = .ok
 
-    var isOver: Bool { started != nil && job == nil && ack == nil }
-    var isDurable: Bool { record == .durable }
+    var started: Moment? { if case .started(let moment) = stage { moment } else { nil } }
+    var isWaiting: Bool { started == nil && stage != .ending }
+    var job: Job? { if case .due(let job) = command { job } else { nil } }
+    var hasCommand: Bool { if case .over = command { false } else { true } }
+    var isOver: Bool { started != nil && !hasCommand && ack == nil }
+    /// A release is stored as one that is owed.
+    var isStored: Bool { acceptance != nil && !isRelease }
+
+    var delaysStop: Bool {
+        started != nil && !isRelease && outcome != .cancelled && job.map { $0.purpose != .survivor } == true
+    }
 
     /// A release is owed until its command has ended, since a crash can take that with it.
     var owedRelease: OwedRelease? {
@@ -54,11 +69,16 @@ struct Work {
     }
 
     func saved(at now: Moment) -> SavedWork? {
-        guard record != .none, let acceptance else { return nil }
+        guard isStored, stage != .ending, let acceptance else { return nil }
         var saved = SavedWork(acceptance: acceptance, action: ownerName)
-        (saved.run, saved.group, saved.isDurable) = (run, group, isDurable)
-        (saved.hasCommand, saved.ack, saved.outcome, saved.exit) = (job != nil, ack, outcome, exit)
-        saved.started = awaitedSave == nil ? started : now
+        saved.run = run
+        saved.group = group
+        saved.isDurable = isDurable
+        saved.hasCommand = hasCommand
+        saved.ack = ack
+        saved.outcome = outcome
+        saved.exit = exit
+        saved.started = stage == .queued ? nil : started ?? now
         return saved
     }
 
@@ -85,31 +105,48 @@ struct Work {
         outcome = gravestFirst.first { $0 == new || $0 == outcome } ?? .ok
     }
 
-    /// A command of its own, with the facts of its acceptance.
+    mutating func follow(_ succession: Succession) {
+        ownerName = succession.action(ownerName, of: button)
+        button = succession.button(button)
+        group = group.map(succession.group)
+        acceptance = acceptance?.naming(button)
+        guard var job else { return }
+        job.button = button
+        command = .due(job)
+    }
+
+    /// Another command with the facts of its acceptance.
     func job(_ id: WorkID, running command: Command, as purpose: Job.Purpose) -> Job? {
         guard let verdict = acceptance?.verdict else { return nil }
-        var job = Job(command, for: verdict, seq: acceptance?.seq)
-        (job.id, job.purpose, job.instance, job.isDurable) = (id, purpose, run?.instance, isDurable)
-        return job
+        var next = Job(command, for: verdict, seq: acceptance?.seq)
+        next.id = id
+        next.purpose = purpose
+        next.instance = run?.instance
+        next.isDurable = isDurable
+        // The event may not tell the code.
+        next.code = job?.code ?? next.code
+        return next
     }
 }
 
 extension Work {
-    /// Only durable work that had started goes on. The rest is over, and has only its end to be told.
+    /// Work that had started goes on. What was only queued is over, and has only its end to be told.
     init?(_ saved: SavedWork, id: WorkID, timeout: Interval?, now: Moment) {
         guard let verdict = saved.acceptance.verdict else { return nil }
         self.init(
             button: verdict.button, action: verdict.action ?? saved.action, group: saved.group, isRelease: false,
-            gesture: .max, acceptance: saved.acceptance, ownerName: saved.action)
-        (record, run, outcome, exit) = (saved.isDurable ? .durable : .traced, saved.run, saved.outcome, saved.exit)
-        started = min(saved.started ?? now, now)
-        guard saved.isDurable, let began = saved.started else {
-            note(saved.started == nil ? .cancelled : .interrupted)
+            isDurable: saved.isDurable, gesture: .max, acceptance: saved.acceptance, ownerName: saved.action)
+        run = saved.run
+        outcome = saved.outcome
+        exit = saved.exit
+        stage = .started(min(saved.started ?? now, now))
+        guard let began = saved.started else {
+            note(.cancelled)
             return
         }
         ack = saved.ack
         var survivor = Command(arguments: [])
         survivor.timeout = timeout.map { min(max(began + $0 - now, .zero), $0) }
-        if saved.hasCommand { job = job(id, running: survivor, as: .survivor) }
+        if saved.hasCommand, let job = job(id, running: survivor, as: .survivor) { command = .due(job) }
     }
 }

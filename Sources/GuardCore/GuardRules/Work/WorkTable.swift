@@ -10,19 +10,19 @@ final class WorkTable {
     private let reporter: Reporter
     private let saves: Saves
     private let commands: CommandSlots
-    private let endings: Endings
+    private let ends: DurableEnds
     private var works: [WorkID: Work] = Dictionary(minimumCapacity: 8)
-    /// Of this run.
+    /// It holds this run's work.
     private var bySeq: [UInt64: WorkID] = Dictionary(minimumCapacity: 8)
     /// By action: running work first, then what waits its turn.
     private var lines: Buffer<[WorkID]> = Buffer()
     /// Work that a reload has parted from its action or its group. It still blocks that group, if there is one.
     private var strays: Buffer<(work: WorkID, group: GroupID?)> = Buffer(capacity: 1)
     private var isCongested: Bool = false
-    private var isClosed: Bool = false
+    private(set) var isClosed: Bool = false
 
-    init(_ basics: Basics, commands: CommandSlots, endings: Endings) {
-        (saves, self.commands, self.endings) = (basics.saves, commands, endings)
+    init(_ basics: Basics, commands: CommandSlots, ends: DurableEnds) {
+        (saves, self.commands, self.ends) = (basics.saves, commands, ends)
         (mode, agenda, timers) = (basics.mode, basics.agenda, basics.timers)
         (buttons, reviews, reporter) = (basics.buttons, basics.reviews, basics.reporter)
     }
@@ -31,6 +31,9 @@ final class WorkTable {
 
     /// Oldest first.
     var all: [Work] { works.sorted { $0.key < $1.key }.map(\.value) }
+
+    /// Whether someone waits for an acknowledgement, or for durable work.
+    var isAnyAwaited: Bool { works.values.contains { $0.isDurable || $0.ack != nil } }
 
     func isBusy(_ action: ActionID) -> Bool { !lines[action].isEmpty && !buttons[action].isRelease }
 
@@ -51,7 +54,7 @@ final class WorkTable {
     }
 
     func hasRoom(for action: ActionID) -> Bool {
-        !isCongested && !isClosed && lines[action].count < Limits.workPerAction
+        !isCongested && lines[action].count < Limits.workPerAction
             && (commands.hasRoom || !buttons[action].hasCommand)
     }
 
@@ -65,8 +68,8 @@ final class WorkTable {
     func seqs(of action: ActionID) -> [UInt64] { lines[action].compactMap { works[$0]?.acceptance?.seq } }
 
     var isConsistent: Bool {
-        commands.takenByWork == works.values.count { $0.job != nil }
-            && works.values.allSatisfy { !$0.isOver || $0.isEnding }
+        commands.takenByWork == works.values.count { $0.hasCommand }
+            && works.values.allSatisfy { !$0.isOver }
             && lines.indices.allSatisfy { action in lines[action].allSatisfy { works[$0]?.owner?.value == action } }
             && lines.elements.joined().count == works.values.count { $0.owner != nil }
             && bySeq.values.allSatisfy { works[$0] != nil } && strays.elements.allSatisfy { works[$0.work] != nil }
@@ -74,23 +77,35 @@ final class WorkTable {
 
     // MARK: Starting
 
+    /// The work that an acceptance would begin. Nil for an action that has none.
+    func draft(for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture.ID) -> Work? {
+        guard buttons[action].hasWork else { return nil }
+        let name = buttons[action].settings.name
+        var work = Work(
+            button: verdict.button, action: name, group: buttons[buttons[action].button].settings.group,
+            isRelease: buttons[action].isRelease, isDurable: buttons[action].settings.isDurable, gesture: gesture,
+            acceptance: acceptance, owner: action, ownerName: name, ack: buttons[action].settings.ack)
+        guard var job = buttons[action].settings.run.map({ Job($0, for: verdict, seq: acceptance?.seq) }) else {
+            return work
+        }
+        job.isDurable = work.isDurable
+        work.command = .due(job)
+        return work
+    }
+
     /// Nil for an action that has no work.
     func begin(
         for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture.ID, after leader: WorkID?
-    )
-        -> WorkID?
-    {
-        guard buttons[action].hasCommand || buttons[action].settings.ack != nil else { return nil }
-        let (id, name) = (commands.newID(), buttons[action].settings.name)
-        var job = buttons[action].settings.run.map { Job($0, for: verdict, seq: acceptance?.seq) }
-        job?.id = id
-        job?.isDurable = buttons[action].settings.isDurable
-        if job != nil { commands.take() }
-        works[id] = Work(
-            button: verdict.button, action: name, group: buttons[buttons[action].button].settings.group,
-            isRelease: buttons[action].isRelease, gesture: gesture, acceptance: acceptance, owner: action,
-            ownerName: name, job: job,
-            ack: buttons[action].settings.ack, record: buttons[action].settings.isDurable ? .durable : .none)
+    ) -> WorkID? {
+        guard var work = draft(for: verdict, acceptance: acceptance, of: action, gesture: gesture) else { return nil }
+        let id = commands.newID()
+        if var job = work.job {
+            job.id = id
+            work.command = .due(job)
+            commands.take()
+        }
+        works[id] = work
+        noteChange(of: work)
         if let acceptance { bySeq[acceptance.seq] = id }
         // A restart waits for the cancelled command to exit, so that the two never race.
         if buttons[action].settings.whileBusy == .restart {
@@ -104,22 +119,17 @@ final class WorkTable {
     /// Starts new work, unless it has to wait for its turn or for its leader to start.
     func admit(_ id: WorkID, after leader: WorkID?) {
         guard let action = works[id]?.owner else { return }
-        if let leader, works[leader] != nil, works[leader]?.started == nil {
+        if let leader, works[leader]?.isWaiting == true {
             works[leader]?.followers.append(id)
         } else if !takesTurns(action) || lines[action].first == id {
             start(id)
-        } else if buttons[action].settings.whileBusy == .queue {
-            for queued in lines[action] where works[queued]?.record == Work.Record.none {
-                works[queued]?.record = .traced
-            }
-            saves.request()
         }
     }
 
     func start(_ id: WorkID) {
-        guard var work = works[id], work.started == nil, !work.isEnding else { return }
-        (work.started, work.awaitedSave) = (timers.now, nil)
-        if work.record != .none { saves.request() }
+        guard var work = works[id], work.isWaiting else { return }
+        work.stage = .started(timers.now)
+        noteChange(of: work)
         if case .replay(let duration) = mode {
             work.timer = timers.set(.replayedWorkOver(id), at: timers.now + duration)
         } else {
@@ -132,59 +142,65 @@ final class WorkTable {
 
     func passTurn(of action: ActionID) {
         guard let next = lines[action].first else { return agenda.add(.judgeGathered(action)) }
-        guard takesTurns(action), let work = works[next], work.started == nil, work.awaitedSave == nil, !work.isEnding
-        else { return }
+        guard takesTurns(action), let work = works[next], work.stage == .queued else { return }
         guard work.isDurable, mode.isLive else { return start(next) }
         // The disk says that it is only queued, and would go on saying so after a power cut.
-        works[next]?.awaitedSave = saves.next
+        works[next]?.stage = .awaitingSave(saves.next)
         saves.request(.answer)
     }
 
-    func stateWasSaved(_ save: UInt64, succeeded: Bool) {
-        for id in works.keys.sorted() where works[id]?.awaitedSave.map({ $0 <= save }) == true {
-            agenda.add(succeeded ? .startWork(id) : .cancelWork(id))
+    func stateWasSaved(_ answer: Save.Answer) {
+        for id in works.keys.sorted() {
+            guard case .awaitingSave(let save)? = works[id]?.stage, save <= answer.save else { continue }
+            agenda.add(answer.isSynced ? .startWork(id) : .cancelWork(id))
         }
     }
 
     // MARK: Ending
 
     func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool) {
-        guard var work = works[id], let job = work.job, !work.isLeft else { return }
-        if job.purpose == .survivor, work.outcome != .cancelled,
-            let recover = work.owner.flatMap({ buttons[$0].settings.recover }),
-            let next = work.job(id, running: recover, as: .recover)
-        {
-            works[id]?.job = next
-            return reporter.request(.start(next))
+        guard var work = works[id], let job = work.job else { return }
+        let recover = work.outcome == .cancelled ? nil : work.owner.flatMap { buttons[$0].settings.recover }
+        switch Recovery.next(after: job, exit: exit, timedOut: timedOut, recover: recover, now: timers.now) {
+        case .now(let command): work.job(id, running: command, as: .recover).map(startRecovery)
+        case .later(let command, let moment):
+            guard let next = work.job(id, running: command, as: .recover) else { return }
+            works[id]?.command = .resting(next, timers.set(.recoveryDue(id), at: moment))
+        case nil:
+            commands.free()
+            work.command = .over
+            work.exit = exit
+            if timedOut { work.note(.timeout) }
+            if exit != 0 { work.note(job.purpose == .survivor ? .interrupted : .failed) }
+            update(id, to: work)
         }
-        commands.free()
-        (work.job, work.exit) = (nil, exit)
-        if timedOut { work.note(.timeout) }
-        if exit != 0 { work.note(job.purpose == .survivor ? .interrupted : .failed) }
-        if work.record != .none { saves.request() }
-        works[id] = work
-        if work.isOver { finish(id) }
     }
 
+    func recoveryIsDue(_ id: WorkID) {
+        if case .resting(let job, _)? = works[id]?.command, !isClosed { startRecovery(job) }
+    }
+
+    /// Without an instance, the work may be of any run, since no `seq` is used twice.
     func acknowledge(_ seq: UInt64, of instance: String?, succeeded: Bool) -> Bool {
-        let found =
-            instance == nil
-            ? bySeq[seq] : works.first { $1.run?.instance == instance && $1.acceptance?.seq == seq }?.key
-        guard let id = found, works[id]?.ack != nil else { return false }
-        if works[id]?.isDurable == true { saves.noteLastingChange(.sync) }
+        let earlier = { [self] in
+            works.first {
+                $1.acceptance?.seq == seq && $1.run != nil && $1.run?.instance == instance ?? $1.run?.instance
+            }
+        }
+        guard let id = (instance == nil ? bySeq[seq] : nil) ?? earlier()?.key, let work = works[id], work.ack != nil
+        else { return false }
+        saves.noteLastingChange(work.isDurable ? .sync : [])
         stopAwaitingAck(id, as: succeeded ? .ok : .failed)
         return true
     }
 
     func abandon(_ id: WorkID) { stopAwaitingAck(id, as: .abandoned) }
 
-    func cancel(of button: ButtonID, runningToo: Bool, sparingDurable: Bool = false) {
+    func cancel(of button: ButtonID, runningToo: Bool) {
         for action in buttons[button].actions where !buttons[action].isRelease {
             // What waits goes first, or it would start when the running work ends.
-            for id in lines[action] where works[id]?.started == nil { agenda.add(.cancelWork(id)) }
-            for id in lines[action] where runningToo && !(sparingDurable && works[id]?.isDurable == true) {
-                agenda.add(.cancelWork(id))
-            }
+            for id in lines[action] where works[id]?.isWaiting == true { agenda.add(.cancelWork(id)) }
+            for id in lines[action] where runningToo { agenda.add(.cancelWork(id)) }
         }
     }
 
@@ -199,18 +215,19 @@ final class WorkTable {
         }
     }
 
-    /// Stops durable commands, and keeps their work unfinished for the next run.
+    /// Stops the commands, and keeps their work unfinished for the next run.
     func leave(where isChosen: (Job) -> Bool) {
-        for (id, work) in works where work.isDurable && !work.isLeft && !work.isEnding {
+        for (id, work) in works where work.started != nil && work.isStored && work.outcome != .cancelled {
+            if case .resting(let job, _) = work.command, isChosen(job) { works[id]?.command = .left }
             guard let job = work.job, isChosen(job) else { continue }
-            works[id]?.isLeft = true
+            works[id]?.command = .left
             if job.purpose != .survivor { reporter.request(.stop(id)) }
         }
     }
 
     /// Work whose command is running goes on until that has exited.
     func cancel(_ id: WorkID) {
-        guard let work = works[id], work.outcome != .cancelled, !work.isEnding else { return }
+        guard let work = works[id], work.outcome != .cancelled, work.stage != .ending else { return }
         works[id]?.note(.cancelled)
         guard mode.isLive, work.started != nil, work.job != nil else { return finish(id) }
         reporter.request(.stop(id))
@@ -218,23 +235,22 @@ final class WorkTable {
     }
 
     func finish(_ id: WorkID) {
-        guard let work = works[id], !work.isEnding else { return }
+        guard let work = works[id], work.stage != .ending else { return }
         let duration = timers.now - (work.started ?? timers.now)
+        timers.cancel(work.timer)
+        if case .resting(_, let timer) = work.command { timers.cancel(timer) }
         guard work.isDurable, mode.isLive, let finished = work.finished(after: duration) else {
             return end(id, after: duration)
         }
-        timers.cancel(work.timer)
-        works[id]?.isEnding = true
+        works[id]?.stage = .ending
         works[id]?.ack = nil
-        works[id]?.awaitedSave = nil
-        endings.hold(id, finished)
+        ends.hold(id, finished)
     }
 
     func end(_ id: WorkID, after duration: Interval) {
         guard let work = works.removeValue(forKey: id) else { return }
-        timers.cancel(work.timer)
-        if work.job != nil { commands.free() }
-        if work.record != .none || work.isRelease { saves.request() }
+        if work.hasCommand { commands.free() }
+        noteChange(of: work)
         if let action = work.owner {
             if let place = lines[action].firstIndex(of: id) { lines[action].remove(at: place) }
             reviews.addWithSiblings(buttons[action].button)
@@ -287,12 +303,15 @@ final class WorkTable {
         adopt(Buttons.Changes())
     }
 
-    /// Work follows its action through a renaming, and finds it again by name if it was gone for a while.
+    /// Work follows its button and action through a renaming, and finds it again by name if it was gone for a while.
     func adopt(_ changes: Buttons.Changes) {
         for action in changes.newActions { lines.put([], at: action.value) }
         for action in lines.indices { lines[action].removeAll(keepingCapacity: true) }
         strays.removeAll()
-        for (id, var work) in works.sorted(by: { $0.key < $1.key }) {
+        // Work that was restored late is younger than some that waits for it.
+        let inTurn = works.sorted { ($0.value.isWaiting ? 1 : 0, $0.key) < ($1.value.isWaiting ? 1 : 0, $1.key) }
+        for (id, var work) in inTurn {
+            work.follow(changes.succession)
             if work.owner.map(changes.goneActions.contains) ?? true {
                 work.owner = buttons.action(named: work.ownerName, ofButtonNamed: work.button)
             }
@@ -314,13 +333,27 @@ final class WorkTable {
 
     private func startFollowers(of work: Work) { for follower in work.followers { agenda.add(.startWork(follower)) } }
 
+    private func startRecovery(_ job: Job) {
+        works[job.id]?.command = .due(job)
+        reporter.request(.start(job))
+    }
+
     private func stopAwaitingAck(_ id: WorkID, as outcome: FinishedWork.Outcome) {
         guard var work = works[id] else { return }
         work.note(outcome)
         work.ack = nil
-        if work.record != .none { saves.request() }
         timers.cancel(work.timer)
+        update(id, to: work)
+    }
+
+    private func update(_ id: WorkID, to work: Work) {
         works[id] = work
+        noteChange(of: work)
         if work.isOver { finish(id) }
+    }
+
+    /// A crash must not forget what a client or a command has seen. Durable work has been synced for that already.
+    private func noteChange(of work: Work) {
+        if work.isStored || work.isRelease { saves.request(work.isStored && !work.isDurable ? .writeFirst : []) }
     }
 }

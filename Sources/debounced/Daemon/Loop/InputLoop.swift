@@ -22,7 +22,7 @@ final class InputLoop: @unchecked Sendable {
     var printsEvents: Bool = false
     var onDeviceGone: (LiveDevice) -> Void = { _ in }
     var onPlaybackEnded: (Failure?) -> Void = { _ in }
-    var onceDurableCommandsEnd: (() -> Void)?
+    var onceCommandsEnd: (() -> Void)?
 
     let outbox: Outbox
     let lights: Lights = Lights()
@@ -39,6 +39,7 @@ final class InputLoop: @unchecked Sendable {
     private var playbackFailure: Failure?
     private var hasPlaybackEnded: Bool = false
     private var hasShutDown: Bool = false
+    private var isSilent: Bool = false
 
     init(engine: Engine, outbox: Outbox) throws(Failure) {
         self.engine = engine
@@ -95,7 +96,7 @@ final class InputLoop: @unchecked Sendable {
 
     func warnOfAbsentButtons() { engine.requests.disabledAndAbsent.map(absenceWarning).forEach(Log.warning) }
 
-    /// Ends every press, and all work that is not durable. Tasks are still served, so that commands can be seen to end.
+    /// Ends every press, and ends or leaves all work. Tasks are still served, so that commands can be seen to end.
     func shutDown() {
         hasShutDown = true
         playback = nil
@@ -103,6 +104,9 @@ final class InputLoop: @unchecked Sendable {
         devices.forEach(remove)
         lights.switchOff()
     }
+
+    /// The last `seq` is being stored, so no later event may get out.
+    func fallSilent() { isSilent = true }
 
     func add(_ device: LiveDevice) {
         guard !hasShutDown else { return }
@@ -169,7 +173,7 @@ final class InputLoop: @unchecked Sendable {
             onDeviceGone(device)
         }
         if hasTasks { runTasks() }
-        if onceDurableCommandsEnd != nil && !engine.shutdown.mustWait { onceDurableCommandsEnd.take()?() }
+        if onceCommandsEnd != nil && !engine.shutdown.mustWait { onceCommandsEnd.take()?() }
         engine.endMoment()
         for device in devices { device.forward() }
         passOnEffects(evenUnawaited: now >= batchDeadline ?? .never)
@@ -244,7 +248,7 @@ final class InputLoop: @unchecked Sendable {
 
     /// Events that nobody is waiting for go in batches, which spares a press the waking of a second thread.
     private func passOnEffects(evenUnawaited: Bool = false) {
-        guard engine.effectCount > 0 else { return }
+        guard engine.effectCount > 0, !isSilent else { return }
         let mayWait = !evenUnawaited && !printsEvents && !outbox.hasSubscribers && !engine.hasEffectsBeyondEvents
         if mayWait && engine.effectCount < InputLoop.eventBatch { return }
         let isCongested = outbox.isCongested

@@ -6,21 +6,22 @@ import Support
 /// Starts and stops the engine's jobs, on the service queue.
 final class Jobs {
     let runner: CommandRunner
-    private let survivors: Survivors
+    let survivors: Survivors
     private let storage: Storage
 
-    init(watcher: Watcher, loop: InputLoop, storage: Storage, earlier: [EventID: ProcessIdentity]) {
+    init(watcher: Watcher, loop: InputLoop, storage: Storage) {
         let onEnd: CommandRunner.Ending = { job, exit, timedOut in
             loop.send { $0.engine.requests.commandEnded(job, exit: exit, timedOut: timedOut) }
         }
         runner = CommandRunner(watcher: watcher, instance: storage.instance, onEnd: onEnd)
-        survivors = Survivors(known: earlier, queue: watcher.queue, onEnd: onEnd)
+        survivors = Survivors(queue: watcher.queue, onEnd: onEnd)
         self.storage = storage
     }
 
     func start(_ job: Job) {
         guard job.purpose != .survivor else { return survivors.watch(job) }
-        guard let pid = runner.start(job), job.isDurable, let seq = job.seq, let process = ProcessIdentity(of: pid)
+        guard let pid = runner.start(job), job.purpose == .work || job.purpose == .recover, let seq = job.seq,
+            let process = ProcessIdentity(of: pid)
         else { return }
         storage.state.note(process, of: EventID(instance: job.instance ?? storage.instance, seq: seq))
     }

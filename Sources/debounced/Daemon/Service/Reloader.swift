@@ -7,11 +7,12 @@ import Support
 /// Keeps the configuration that is in force, and replaces it. Call it on the service queue.
 final class Reloader: @unchecked Sendable {
     private(set) var loaded: LoadedConfiguration
-    private var hasFailed: Bool = false
+    private var failure: Failure?
     private let comparer: FileComparer
     private var hasSignalWaiting: Bool = false
-    /// The setup queue has these two to itself.
+    /// The setup queue has these three to itself.
     private var source: ConfigSource
+    private let lastGood: LastGoodConfiguration?
     private let devices: DeviceManager?
     private let queue: DispatchQueue
     private let setupQueue: DispatchQueue
@@ -20,15 +21,36 @@ final class Reloader: @unchecked Sendable {
     private let history: History
 
     init(
-        _ loaded: LoadedConfiguration, from source: ConfigSource, queue: DispatchQueue, setupQueue: DispatchQueue,
+        _ first: FirstConfiguration, queue: DispatchQueue, setupQueue: DispatchQueue,
         loop: InputLoop, devices: DeviceManager?, recentEvents: RecentEvents, history: History
     ) {
-        (self.loaded, self.source, self.queue, self.setupQueue) = (loaded, source, queue, setupQueue)
+        loaded = first.loaded
+        source = first.source
+        lastGood = first.lastGood
+        failure = first.failure
+        (self.queue, self.setupQueue) = (queue, setupQueue)
         (self.loop, self.devices, self.recentEvents, self.history) = (loop, devices, recentEvents, history)
         comparer = FileComparer(source, queue: queue)
     }
 
-    static func report(_ loaded: LoadedConfiguration) {
+    /// It is called once, before the input loop starts.
+    func announceStart() {
+        guard let failure else {
+            Reloader.report(loaded)
+            lastGood?.keep(loaded.files)
+            return
+        }
+        let buttons = counted(loaded.configuration.buttons.count, "button")
+        Reloader.report(failure, outcome: "going on with the last good configuration, which has \(buttons)")
+        loop.engine.publish(.reload(succeeded: false))
+    }
+
+    private static func report(_ failure: Failure, outcome: String) {
+        for line in failure.message.split(separator: "\n") { Log.warning(String(line)) }
+        Log.warning("the reload failed; " + outcome)
+    }
+
+    private static func report(_ loaded: LoadedConfiguration) {
         for warning in Warnings.about(loaded) { Log.warning(warning.description) }
         Log.info("loaded \(counted(loaded.configuration.buttons.count, "button")) from \(loaded.source)")
     }
@@ -41,6 +63,7 @@ final class Reloader: @unchecked Sendable {
                 Reloader.report(new)
                 loop.send { $0.reconfigure(new.configuration) }
                 devices?.apply(new.configuration)
+                lastGood?.keep(new.files)
             }
             loop.send { loop in
                 loop.engine.endMoment()
@@ -55,7 +78,7 @@ final class Reloader: @unchecked Sendable {
         comparer.read { [self] reading in
             done(
                 reading.map {
-                    FilesReport($0.now, at: $0.path, unread: $0.unread, loaded: loaded, reloadFailed: hasFailed)
+                    FilesReport($0.now, at: $0.path, unread: $0.unread, loaded: loaded, reloadFailed: failure != nil)
                 })
         }
     }
@@ -75,14 +98,14 @@ final class Reloader: @unchecked Sendable {
         defer { Memory.giveBack() }
         switch result {
         case .success(let new):
-            (loaded, hasFailed) = (new, false)
+            loaded = new
+            failure = nil
             history.follow(new.history)
             recentEvents.forgetButtons { new.buttonOrigins[$0] == nil }
             return nil
         case .failure(let failure):
-            hasFailed = true
-            for line in failure.message.split(separator: "\n") { Log.warning(String(line)) }
-            Log.warning("the reload failed; the configuration stays as it was")
+            self.failure = failure
+            Reloader.report(failure, outcome: "the configuration stays as it was")
             return failure
         }
     }

@@ -151,18 +151,13 @@ final class RequestHandler: @unchecked Sendable {
         }
     }
 
-    /// On the input loop. After a restart, the same seq may be another customer's payment.
+    /// It runs on the input loop.
     private func acknowledge(_ seq: UInt64, of meant: String?, succeeded: Bool, in engine: Engine) throws(RequestError)
     {
-        let earlier = meant == instance ? nil : meant
-        guard !engine.requests.acknowledge(seq, of: earlier, succeeded: succeeded) else { return }
-        guard earlier == nil else {
-            throw RequestError(
-                .notFound, "that work is over: it was acknowledged, or ended when the daemon restarted")
+        guard !engine.requests.acknowledge(seq, of: meant == instance ? nil : meant, succeeded: succeeded) else {
+            return
         }
-        let other = engine.requests.unacknowledged.first { $0.acceptance.seq == seq }?.run
-        let hint = other.map { "; for the one from before the restart, give its instance, \($0.instance)" } ?? ""
-        throw RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement\(hint)")
+        throw RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement: it is over, or never began")
     }
 
     private func change(_ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void) {

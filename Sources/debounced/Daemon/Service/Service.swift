@@ -47,6 +47,7 @@ package final class Service: @unchecked Sendable {
     private let listener: Listener
     private let watcher: Watcher
     private let table: (format: EventTable, output: Log)?
+    private let isStateKnown: Bool
     private var watchdog: Alarm?
     private var presence: Presence?
 
@@ -55,8 +56,8 @@ package final class Service: @unchecked Sendable {
         signals = try Signals()
         systemd = Systemd()
         let clones = CloneStore(systemd)
-        var source = options.config
-        let loaded = try source.loadAndStay()
+        let first = try FirstConfiguration(options.config, stateFolder: options.stateFolder)
+        let loaded = first.loaded
         let recordings = try Recordings.open(options.recordings)
         listener =
             if let passed = Systemd.passedSocket { Listener(passed: passed, path: options.socket) } else {
@@ -69,16 +70,18 @@ package final class Service: @unchecked Sendable {
         watcher = try Watcher(queue: queue)
         server = Server(listener: listener, watcher: watcher)
 
-        let stored = storage.takeOver()
-        let engine = Engine(loaded.configuration, mode: .live, saved: stored.state, now: Clock.now)
+        let (stored, lastSeq) = storage.takeOver()
+        isStateKnown = stored != nil
+        let engine = Engine(loaded.configuration, mode: .live, saved: stored?.state, lastSeq: lastSeq, now: Clock.now)
         let loop = try InputLoop(engine: engine, outbox: Outbox(queue: queue))
         self.loop = loop
-        jobs = Jobs(watcher: watcher, loop: loop, storage: storage, earlier: stored.processes)
+        jobs = Jobs(watcher: watcher, loop: loop, storage: storage)
+        jobs.survivors.known = stored?.processes ?? [:]
         devices = recordings.isEmpty ? try DeviceManager(queue: setupQueue, loop: loop, clones: clones) : nil
         if devices == nil { clones.discardUnclaimed() }
         if !recordings.isEmpty { loop.playback = try Playback(recordings, start: Clock.now, warn: Log.warning) }
         reloader = Reloader(
-            loaded, from: source, queue: queue, setupQueue: setupQueue, loop: loop, devices: devices,
+            first, queue: queue, setupQueue: setupQueue, loop: loop, devices: devices,
             recentEvents: recentEvents, history: storage.history)
         requests = RequestHandler(
             queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage,
@@ -104,7 +107,7 @@ package final class Service: @unchecked Sendable {
         }
         Warmup.run()
         connectParts()
-        Reloader.report(reloader.loaded)
+        reloader.announceStart()
         loop.warnOfAbsentButtons()
         let configuration = reloader.loaded.configuration
         loop.playback?.attach(to: loop.engine, as: configuration)
@@ -122,9 +125,8 @@ package final class Service: @unchecked Sendable {
         loop.outbox.deliver = { self.carryOut($0, alreadySent: $1, wallOffset: $2) }
         loop.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
         loop.onPlaybackEnded = { failure in self.loop.afterEffects { self.playbackEnded(failure) } }
-        storage.state.onAnswer = { [loop] save, succeeded in
-            loop.send { $0.engine.requests.stateWasSaved(save, succeeded: succeeded) }
-        }
+        storage.state.onAnswer = { [loop] answer in loop.send { $0.engine.requests.stateWasSaved(answer) } }
+        if !isStateKnown { storage.keepLoading { stored in self.queue.async { self.restore(stored) } } }
         loop.printsEvents = table != nil
         server.onRequest = { [history = storage.history, requests] request, client, answer in
             let record = history.note(request, uid: client.uid)
@@ -139,6 +141,17 @@ package final class Service: @unchecked Sendable {
                 loop.outbox.remove(subscriber: client.id)
                 loop.engine.requests.clientLeft(client.id)
             }
+        }
+    }
+
+    private func restore(_ stored: StoredState) {
+        guard !stopper.isStopping else { return }
+        jobs.survivors.known = stored.processes
+        loop.send { loop in
+            loop.engine.restore(stored.state, lastSeq: min(stored.lastSeq ?? stored.highestSeq, 1 << 62))
+            let open = loop.engine.requests.unacknowledged.filter { $0.run != nil }.map(\.acceptance)
+            // Only the reply to a new subscription can tell an app of that work.
+            loop.afterEffects { self.server.dismissSubscribers { $0.acknowledges && open.contains(where: $0.wants) } }
         }
     }
 
@@ -166,7 +179,7 @@ package final class Service: @unchecked Sendable {
         defer {
             for case .publish(let event) in effects {
                 recentEvents.add(DatedEvent(event, wallOffset: wallOffset))
-                storage.history.add(DatedEvent(event, wallOffset: wallOffset))
+                storage.add(DatedEvent(event, wallOffset: wallOffset))
             }
         }
         for (index, effect) in effects.enumerated() {

@@ -5,8 +5,9 @@ import Support
 
 /// Takes the daemon to a clean stop, on the service queue.
 ///
-///     durable commands finish | presses end, other work is cancelled | releases finish | everything is stored
+///     running commands finish | presses end, other work is cancelled | releases finish | everything is stored
 final class Stopper: @unchecked Sendable {
+    private static let plainPatience: Interval = .seconds(5)
     /// For a durable command that has no `timeout`.
     private static let patience: Interval = .seconds(30)
 
@@ -21,6 +22,7 @@ final class Stopper: @unchecked Sendable {
     private let stopped: DispatchSemaphore = DispatchSemaphore(value: 0)
     private var alarms: [Alarm] = []
     private var failure: Failure?
+    private var began: Moment = .longAgo
 
     init(
         queue: DispatchQueue, loop: InputLoop, server: Server, runner: CommandRunner, storage: Storage,
@@ -40,13 +42,14 @@ final class Stopper: @unchecked Sendable {
     func stop(because failure: Failure?) {
         guard !isStopping else { return }
         (isStopping, self.failure) = (true, failure)
+        began = Clock.now
         systemd.notify("STOPPING=1")
         server.stop()
         loop.send { [self] loop in
             guard loop.engine.shutdown.mustWait else { return shutDown() }
             loop.engine.shutdown.begin()
-            loop.afterEffects { self.awaitDurableWork() }
-            loop.onceDurableCommandsEnd = {
+            loop.afterEffects { self.awaitCommands() }
+            loop.onceCommandsEnd = {
                 loop.afterEffects { [self] in
                     alarms = []
                     server.stop()
@@ -57,13 +60,16 @@ final class Stopper: @unchecked Sendable {
     }
 
     /// Meanwhile the screen stays guarded, and clients are served.
-    private func awaitDurableWork() {
-        Log.info("stopping once the durable commands have finished")
+    private func awaitCommands() {
+        Log.info("stopping once the running commands have finished")
         server.resume()
         let extend = { [systemd] in systemd.notify("EXTEND_TIMEOUT_USEC=\(Stopper.patience.microseconds)") }
         extend()
         alarms = [
             Alarm(after: .seconds(10), repeats: true, on: queue, extend),
+            Alarm(after: Stopper.plainPatience, on: queue) { [loop] in
+                loop.send { $0.engine.shutdown.stopPlainCommands() }
+            },
             Alarm(after: Stopper.patience, on: queue) { [loop] in loop.send { $0.engine.shutdown.losePatience() } },
         ]
     }
@@ -73,10 +79,15 @@ final class Stopper: @unchecked Sendable {
         loop.shutDown()
         releaseDevices()
         loop.afterEffects { [self] in
-            runner.whenIdle(atMost: CommandRunner.grace) { [self] in
+            runner.whenIdle(atMost: max(began + Stopper.plainPatience - Clock.now, CommandRunner.grace)) { [self] in
                 runner.stopAll()
                 runner.whenIdle(atMost: .seconds(3)) { [self] in
-                    loop.send { $0.afterEffects { self.storage.close { self.stopped.signal() } } }
+                    loop.send { loop in
+                        loop.passOnEverything()
+                        let seq = loop.engine.seq
+                        loop.outbox.post { self.storage.close(after: seq) { self.stopped.signal() } }
+                        loop.fallSilent()
+                    }
                 }
             }
         }

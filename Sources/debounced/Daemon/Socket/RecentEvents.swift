@@ -1,5 +1,6 @@
 import Formats
 import GuardModel
+import Host
 
 /// The latest events, for clients that reconnect and for `status`.
 final class RecentEvents {
@@ -34,6 +35,7 @@ final class RecentEvents {
 
     private var ring: [DatedEvent] = []
     private var oldest: Int = 0
+    private var jumps: Jumps = Jumps()
     private var followers: [Follower] = []
     /// Kept apart, so that a busy button cannot push out what `why` would say of a quiet one.
     private(set) var verdicts: [String: [DatedEvent]] = [:]
@@ -49,6 +51,7 @@ final class RecentEvents {
     }
 
     func add(_ entry: DatedEvent) {
+        _ = jumps.note(entry.event.seq)
         for follower in followers { follower.tail?.add(entry) }
         if case .verdict(let verdict) = entry.event.body {
             verdicts[verdict.button, default: []].append(entry, keepingLast: RecentEvents.verdictsPerButton)
@@ -67,7 +70,7 @@ final class RecentEvents {
     /// What came after `seq`, and how many of those are no longer kept.
     func since(_ seq: UInt64) -> (entries: [DatedEvent], missed: UInt64) {
         let later = entries.filter { $0.event.seq > seq }
-        return (later, later.first.map { $0.event.seq - seq - 1 } ?? 0)
+        return (later, later.first.map { jumps.count(after: seq, upTo: $0.event.seq - 1) } ?? 0)
     }
 }
 

@@ -64,6 +64,10 @@ final class Server: @unchecked Sendable {
         for client in clients.values where !client.backlog.isEmpty { flush(client) }
     }
 
+    func dismissSubscribers(where isChosen: (Subscription) -> Bool) {
+        for client in clients.values where client.subscription.map(isChosen) == true { close(client) }
+    }
+
     private func acceptClients() {
         for _ in 0..<32 {
             let raw = accept4(listener.descriptor.raw, nil, nil, Int32(SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue))

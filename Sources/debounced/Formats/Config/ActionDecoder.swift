@@ -50,7 +50,7 @@ struct ActionDecoder {
         if !fields.has("run") {
             fields.refuse(["recover"], "cannot apply: it finds out what became of run, and there is none")
         } else if !action.isDurable {
-            fields.refuse(["recover"], "needs durable: true, or a restart forgets the work")
+            fields.refuse(["recover"], "needs durable: true, or a power cut forgets the work")
         }
         var origins = inherited.origins
         for name in ["run", "recover", "set_scene"] { origins[name] = fields.place(of: name) }

@@ -35,9 +35,11 @@ package enum ConfigSource: Sendable {
     /// Once the file in `/etc` has been found, its absence is an error. Falling back would take every guard away.
     package mutating func loadAndStay() throws(Failure) -> LoadedConfiguration {
         let loaded = try load()
-        if loaded.source == ConfigSource.standardPath { self = .file(loaded.source) }
+        if loaded.source == ConfigSource.standardPath { stay() }
         return loaded
     }
+
+    package mutating func stay() { self = path.map(ConfigSource.file) ?? self }
 
     /// Only a file named `config.yaml` has them, so that a draft in the same folder can be checked by itself.
     private static func dropIns(beside path: String) throws(Failure) -> [String] {

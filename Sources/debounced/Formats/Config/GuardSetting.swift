@@ -109,7 +109,8 @@ extension Block {
         case .noListener where !work.isEmpty:
             "It needs an app that subscribes with \"ack\": true, and its work (seq \(seqs)) has not finished."
         case .noListener: "It needs an app that subscribes with \"ack\": true, and none has."
-        case .busy where work.isEmpty: "Its work goes on, or the daemon has no room for more."
+        case .busy where work.isEmpty:
+            "Its work goes on, a press waits for the disk, or the daemon is stopping or has no room for more."
         case .busy:
             "Its work (seq \(seqs)) has not finished; debounced reset cancels it."
         case .sibling where isTimed: "\(blocker ?? "") is in its group, and in its cooldown."
@@ -119,7 +120,8 @@ extension Block {
         case .quiet: "It waits for the presses to stop."
         case .limit: isTimed ? "It has used its limit for now." : "It has used its limit; debounced reset clears that."
         case .hidden: "It does not exist in the current scene, \(scene)."
-        case .chatter, .tooShort, .extraFinger, .asleep, .superseded, .cancelled, .unsaved, .unconfirmed, .notTogether,
+        case .unsaved: "The stored state cannot be read, so nobody knows what it has used; see debounced status."
+        case .chatter, .tooShort, .extraFinger, .asleep, .superseded, .cancelled, .unconfirmed, .notTogether,
             .reversed, .partial:
             ""
         }

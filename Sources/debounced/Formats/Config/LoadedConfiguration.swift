@@ -15,14 +15,15 @@ package struct LoadedConfiguration {
     package private(set) var history: HistorySettings? = HistorySettings()
     /// Warnings about how the files were written, which the decoded settings no longer show.
     package private(set) var misreadings: [Problem] = []
-    package let fileNames: [String]
+    package let files: [(name: String, bytes: [UInt8])]
     package let fingerprints: Fingerprints
 
-    package var source: String { fileNames.first ?? "" }
+    package var fileNames: [String] { files.map(\.name) }
+    package var source: String { files.first?.name ?? "" }
 
     /// The failure lists every error, one a line.
-    init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
-        fileNames = files.map(\.name)
+    package init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
+        self.files = files
         fingerprints = Fingerprints(of: files)
         let problems = Problems()
         var expandedSize = 0

@@ -20,7 +20,7 @@ package struct StatusReply: Message, Equatable {
     package var disabledAndAbsent: [String] = []
     /// Nil where the daemon has no files, or could not compare them.
     package var files: FilesReport?
-    /// It waits for durable commands, and will then exit.
+    /// It waits for commands, and will then exit.
     package var isStopping: Bool = false
 
     package init(
@@ -66,10 +66,10 @@ package struct StatusReply: Message, Equatable {
     }
 }
 
-/// A renamed button is a new one, which no request has disabled.
+/// A button that got a new name and new inputs at once is a new one, which no request has disabled.
 package func absenceWarning(about button: String) -> String {
-    "\(button.quoted) was disabled by a request, and is no longer in the configuration. If it was renamed, it is enabled "
-        + "under its new name until you disable that. Enabling the old name ends this warning."
+    "\(button.quoted) was disabled by a request, and is no longer in the configuration. If it was renamed and given other "
+        + "inputs too, it is enabled until you disable its new name. Enabling the old name ends this warning."
 }
 
 package struct DeviceReport: Message, Equatable {

@@ -11,6 +11,7 @@ package struct StorageReport: Message, Equatable {
     package var isStateLost: Bool = false
     package var history: Condition = .ok
     package var isHistoryLost: Bool = false
+    package var isInRAM: Bool = false
     package var problems: [String] = []
 
     package init() {}
@@ -18,6 +19,7 @@ package struct StorageReport: Message, Equatable {
     package init(json: JSON) throws(Unreadable) {
         (state, isStateLost) = try (json.required("state"), json.required("lost"))
         (history, isHistoryLost) = try (json.required("history"), json.required("history_lost"))
+        isInRAM = json.optional("in_ram") ?? false
         problems = json.list("problems")
     }
 
@@ -26,6 +28,7 @@ package struct StorageReport: Message, Equatable {
         object.add("lost", isStateLost)
         object.add("history", history.rawValue)
         object.add("history_lost", isHistoryLost)
+        if isInRAM { object.add("in_ram", true) }
         object.add("problems", value: problems)
     }
 }

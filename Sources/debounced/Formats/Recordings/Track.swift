@@ -131,7 +131,3 @@ package final class Track {
         remarks.append("\(path): the header gives no range for axis \(axis), so presses along it may be missing")
     }
 }
-
-extension Files {
-    static func isRegular(_ path: String) -> Bool { status(of: path).map { $0.st_mode & S_IFMT == S_IFREG } ?? false }
-}

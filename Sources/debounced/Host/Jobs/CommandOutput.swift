@@ -30,9 +30,13 @@ final class CommandOutput {
     }
 
     /// Logs what is left, so that it comes before the exit status.
-    func commandExited() {
+    func logPending() {
         for _ in 0..<8 where read() {}
         log(line: lines.takeRest())
+    }
+
+    func commandExited() {
+        logPending()
         guard reader != nil else { return }
         lingering = Alarm(after: .milliseconds(500), on: watcher.queue) { [unowned self] in abandon() }
     }

@@ -5,8 +5,8 @@ import Support
 
 /// Starts, stops and reaps commands, on the service queue.
 ///
-/// A command that exits by itself is over at once. One that was stopped lasts until its process group is empty, because
-/// a shell dies of SIGTERM while the program that it started is still cleaning up.
+/// A command lasts until its process group is empty. A script may leave its job in the background, and a shell dies of
+/// SIGTERM while the program that it started is still cleaning up.
 package final class CommandRunner {
     package typealias Ending = (_ job: Job.ID, _ exit: Int?, _ timedOut: Bool) -> Void
 
@@ -21,6 +21,7 @@ package final class CommandRunner {
         var nextLook: Alarm?
         var hasTimedOut: Bool = false
         var stoppedAt: Moment?
+        var looks: Int32 = 0
         /// Nil until its own process has been reaped.
         var exit: Int?
 
@@ -104,14 +105,13 @@ package final class CommandRunner {
         var status: Int32 = 0
         while case let pid = waitpid(-1, &status, WNOHANG), pid > 0 {
             guard let child = children.values.first(where: { $0.pid == pid && $0.exit == nil }) else { continue }
-            child.timeout = nil
-            if !child.isStopping { child.output.commandExited() }
+            child.output.logPending()
             let signal = Int(status & 0x7f)
             let exit = signal == 0 ? Int(status >> 8 & 0xff) : 128 + signal
             let text = "\(child.label): " + (signal == 0 ? "exit status \(exit)" : "ended by signal \(signal)")
             if exit == 0 { Log.info(text) } else { Log.warning(text) }
             child.exit = exit
-            if child.isStopping { endOnceGroupIsEmpty(child) } else { end(child) }
+            endOnceGroupIsEmpty(child)
         }
     }
 
@@ -129,6 +129,7 @@ package final class CommandRunner {
     private func stop(_ child: Child) {
         guard !child.isStopping else { return }
         child.stoppedAt = Clock.now
+        child.looks = 0
         child.group.send(SIGTERM)
         // A stopped process would not act on SIGTERM.
         child.group.send(SIGCONT)
@@ -149,14 +150,18 @@ package final class CommandRunner {
             child.output.commandExited()
             return end(child)
         }
-        child.nextLook = Alarm(after: .milliseconds(isOverdue ? 500 : 10), on: watcher.queue) {
+        // Most groups empty within moments, and a job of hours must not keep the daemon awake.
+        child.looks = min(child.looks + 1, isOverdue ? 250 : child.isStopping ? 5 : 100)
+        child.nextLook = Alarm(after: .milliseconds(2 * child.looks), on: watcher.queue) {
             [unowned self, unowned child] in endOnceGroupIsEmpty(child)
         }
     }
 
     private func end(_ child: Child) {
         // The number of an empty group may go to another process.
-        (child.pendingKill, child.nextLook) = (nil, nil)
+        child.timeout = nil
+        child.pendingKill = nil
+        child.nextLook = nil
         children[child.job] = nil
         onEnd(child.job, child.exit, child.hasTimedOut)
         waiters.filter { $0.isOver() }.forEach(wake)

@@ -15,6 +15,10 @@ package struct Launch {
 
     package init(_ command: Command, facts: [String: String] = [:]) throws(Failure) {
         arguments = command.arguments
+        // Under dash, setsid leads no group and so does not fork, and the shell would wait for the job.
+        if arguments.count == 3, arguments.starts(with: ["/bin/sh", "-c"]), arguments[2].hasPrefix("setsid ") {
+            arguments[2] = "setsid -f" + arguments[2].dropFirst("setsid".count)
+        }
         directory = command.directory
         environment = Facts.inherited
         program = try Launch.find(programOf: command)

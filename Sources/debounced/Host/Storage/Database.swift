@@ -1,3 +1,4 @@
+import CEvdev
 import CSQLite
 import Glibc
 import Support
@@ -19,7 +20,7 @@ package final class Database {
 
     package struct Trouble: Error, Equatable {
         package let message: String
-        /// The file is broken, so trying again will not help.
+        /// The file looks broken. One failed read looks the same, so `confirmDamage` must agree.
         package let isDamage: Bool
 
         package init(_ message: String, isDamage: Bool = false) { (self.message, self.isDamage) = (message, isDamage) }
@@ -35,16 +36,26 @@ package final class Database {
         if Files.status(of: path) == nil {
             do { _ = try Files.create(path, mode: mode) } catch { throw Trouble(error.message) }
         }
-        try self.init(path, flags: SQLITE_OPEN_READWRITE)
+        try self.init(path, options: "mode=rw")
     }
 
-    package convenience init(reading path: String) throws(Trouble) { try self.init(path, flags: SQLITE_OPEN_READONLY) }
+    package convenience init(reading path: String) throws(Trouble) { try self.init(path, options: "mode=ro") }
 
-    private init(_ path: String, flags: Int32) throws(Trouble) {
+    /// Reads a file that nobody is writing, with its log. It needs no room on the disk, and changes nothing there.
+    package convenience init(inspecting path: String) throws(Trouble) {
+        // SQLite would try to make a log that is missing.
+        let hasLog = Files.status(of: path + "-wal") != nil || errno != ENOENT
+        try self.init(path, options: hasLog ? "mode=ro&vfs=unix-none" : "mode=ro&immutable=1")
+        sqlite_leave_log_on_close(connection)
+        // The log's index then stays in memory, and needs no `-shm` file.
+        try execute("PRAGMA locking_mode = EXCLUSIVE")
+    }
+
+    private init(_ path: String, options: String) throws(Trouble) {
         self.path = path
-        // Debian's build would take a name that begins with `file:` for a URI.
-        let name = path.hasPrefix("/") ? path : "./" + path
-        try check(sqlite3_open_v2(name, &connection, flags | SQLITE_OPEN_NOMUTEX, nil))
+        let escaped = (path.hasPrefix("/") ? path : "./" + path).utf8.map { "%" + padded($0, to: 2, radix: 16) }
+        let flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX
+        try check(sqlite3_open_v2("file:\(escaped.joined())?\(options)", &connection, flags, nil))
         sqlite3_busy_timeout(connection, 1000)
     }
 
@@ -106,6 +117,38 @@ package final class Database {
         }
     }
 
+    /// Throws damage unless SQLite's own check of the whole file passes.
+    func verify() throws(Trouble) {
+        guard try value("PRAGMA quick_check(1)") == .text("ok") else {
+            throw Trouble("\(path) does not pass SQLite's check", isDamage: true)
+        }
+    }
+
+    /// Makes up to three attempts. It throws damage only if each finds some, while the disk gives the first `bytes` of
+    /// the file and of its log without an error. No connection may be open.
+    static func confirmDamage<Result>(of path: String, bytes: Int64, _ attempt: () throws(Trouble) -> Result)
+        throws(Trouble) -> Result
+    {
+        var troubles: [Trouble] = []
+        while troubles.count < 3 {
+            do { return try attempt() } catch { troubles.append(error) }
+            for file in [path, path + "-wal"] where troubles.last?.isDamage == true {
+                do { try readThrough(file, bytes: bytes) } catch  where error.code != ENOENT {
+                    troubles.append(Trouble(error.message))
+                } catch {}
+            }
+        }
+        throw troubles.last { !$0.isDamage } ?? troubles[0]
+    }
+
+    private static func readThrough(_ path: String, bytes: Int64) throws(Failure) {
+        let file = try Descriptor(opening: path)
+        var page = [UInt8](repeating: 0, count: 1024)
+        for offset in stride(from: 0, to: bytes, by: 1024) {
+            guard try attempt(to: "read \(path)", { pread64(file.raw, &page, 1024, offset) }) > 0 else { return }
+        }
+    }
+
     /// Keeps a damaged file for a person to look at, and returns its new name. No connection may be open.
     package static func setAside(_ path: String) throws(Trouble) -> String {
         let kept = path + ".damaged"
@@ -138,6 +181,8 @@ package final class Database {
         guard code != SQLITE_OK else { return }
         let system = code == SQLITE_CANTOPEN || code == SQLITE_IOERR ? sqlite3_system_errno(connection) : 0
         let cause = system == 0 ? String(cString: sqlite3_errmsg(connection)) : String(cString: strerror(system))
-        throw Trouble("cannot use \(path): \(cause)", isDamage: code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+        // The statements are fixed, so a plain error means that the header or the schema is not as it was written.
+        throw Trouble(
+            "cannot use \(path): \(cause)", isDamage: [SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_ERROR].contains(code))
     }
 }

@@ -3,7 +3,7 @@ import Formats
 import GuardModel
 import Support
 
-/// Records what happens, in batches, on a queue of its own. Any queue may call it, and only `holds` waits for the disk.
+/// Records what happens, in batches, on a queue of its own. Any queue may call it.
 package final class History: @unchecked Sendable {
     package struct Health: Equatable, Sendable {
         package enum State: String, Sendable {
@@ -29,6 +29,7 @@ package final class History: @unchecked Sendable {
         var failure: String?
         var damage: String?
         var busySince: Moment?
+        var jumps: Jumps = Jumps()
     }
 
     /// From an event to its write. The disk has the rest of the 5 s that a crash may lose.
@@ -39,14 +40,12 @@ package final class History: @unchecked Sendable {
     private static let stall: Interval = .seconds(5)
     private static let longestPause: Int32 = 64
 
-    /// Gets the highest `seq` of this run that is on disk, or 0 for the start. To be set before `keep`.
-    package var onStored: (UInt64) -> Void = { _ in }
-
     private let path: String?
     private let instance: String
     private let queue: DispatchQueue = DispatchQueue(label: "history")
     private let shared: Locked<Shared>
     // The rest is the queue's.
+    private var onStored: (UInt64) -> Void = { _ in }
     private var file: HistoryFile?
     private var wasStopClean: Bool??
     private var storedSeq: UInt64?
@@ -85,8 +84,25 @@ package final class History: @unchecked Sendable {
         if hasChanged { flush() }
     }
 
-    /// Stores events of earlier runs, unless they are there, and then the start. To be called once, before all else.
-    package func keep(_ events: [(instance: String, line: String)]) {
+    /// Looks for damage beside the queue, since the writer alone might not meet it for weeks.
+    package func checkFile() {
+        guard let path, shared.with(\.isOn) else { return }
+        if Files.status(of: path + ".damaged") != nil {
+            shared.with { $0.damage = "the history was damaged; delete \(path).damaged to end this warning" }
+        }
+        DispatchQueue(label: "history check").async { [self] in
+            guard HistoryRepair.findsDamage(in: path) else { return }
+            queue.async { [self] in
+                guard !shared.with(\.isClosed) else { return }
+                do throws(Database.Trouble) { try repair(path) } catch { fail(with: error.message) }
+                write()
+            }
+        }
+    }
+
+    /// Stores events of earlier runs, unless they are there, before all that waits. From then on, `onStored` gets the
+    /// highest `seq` of this run that is on disk, or 0.
+    package func keep(_ events: [(instance: String, line: String)], onStored: @escaping @Sendable (UInt64) -> Void) {
         guard let reveals = shared.with({ $0.isOn ? $0.settings.reveals : nil }) else { return }
         queue.async { [self] in
             let rows = events.compactMap { instance, line in
@@ -95,13 +111,17 @@ package final class History: @unchecked Sendable {
                 return row
             }
             shared.with { $0.inbox.putFirst(rows) }
+            self.onStored = onStored
             write()
         }
     }
 
     package func add(_ entry: DatedEvent) {
         let isVital = entry.event.kind == .accepted || entry.event.kind == .finished
-        add(since: entry.event.time, isVital: isVital) { $0.isOn ? .event(entry, reveals: $0.settings.reveals) : nil }
+        let jump = shared.with { $0.jumps.note(entry.event.seq) }
+        add(since: entry.event.time, isVital: isVital) {
+            $0.isOn ? .event(entry, reveals: $0.settings.reveals, jump: jump) : nil
+        }
     }
 
     /// Returns what records the request, once its outcome is known.
@@ -124,14 +144,20 @@ package final class History: @unchecked Sendable {
         if !isQueued { queue.async { self.write() } }
     }
 
-    package func holds(instance: String, seq: UInt64) -> JSON? {
-        queue.sync { look { lookup throws(Database.Trouble) in try lookup.event(instance: instance, seq: seq) } }
+    /// Those of the acceptances whose `finished` it holds.
+    package func finished(among ids: [EventID]) -> Set<EventID> {
+        guard !ids.isEmpty else { return [] }
+        let found = ask { lookup throws(Database.Trouble) in
+            var found: [EventID] = []
+            for id in ids where try lookup.hasFinished(instance: id.instance, of: id.seq) { found.append(id) }
+            return found
+        }
+        return Set(found ?? [])
     }
 
-    package func holdsFinished(instance: String, of seq: UInt64) -> Bool {
-        queue.sync {
-            look { lookup throws(Database.Trouble) in try lookup.hasFinished(instance: instance, of: seq) } ?? false
-        }
+    package var highestSeq: UInt64 {
+        guard let path, Files.isRegular(path) else { return 0 }
+        return ask { lookup throws(Database.Trouble) in try lookup.highestSeq() } ?? 0
     }
 
     /// What followed the subscription's `instance` and `since`, up to this run's `seq`. Nil if it cannot tell.
@@ -147,9 +173,10 @@ package final class History: @unchecked Sendable {
         queue.async { [self] in
             write()
             shared.with { $0.lookups -= 1 }
+            let count = shared.with { $0.jumps.count(after: 0, upTo: seq) }
             done(
                 look { lookup throws(Database.Trouble) in
-                    try lookup.events(for: wanted, upTo: (instance, seq), bytes: bytes)
+                    try lookup.events(for: wanted, upTo: (instance, seq, count), bytes: bytes)
                 })
         }
     }
@@ -222,9 +249,13 @@ package final class History: @unchecked Sendable {
 
     private func row(for entry: HistoryInbox.Entry) -> HistoryRow? {
         switch entry {
-        case .event(let event, let reveals): HistoryRow(line: event.line[...], time: event.wallTime, reveals: reveals)
-        case .row(let row): row
-        case .start(let time): HistoryRow("start", at: time, JSON(["version": version, "clean": wasStopClean ?? nil]))
+        case .event(let event, let reveals, let jump):
+            var row = HistoryRow(line: event.line[...], time: event.wallTime, reveals: reveals)
+            row?.jump = jump
+            return row
+        case .row(let row): return row
+        case .start(let time):
+            return HistoryRow("start", at: time, JSON(["version": version, "clean": wasStopClean ?? nil]))
         }
     }
 
@@ -243,6 +274,21 @@ package final class History: @unchecked Sendable {
         }
     }
 
+    /// Nil if the disk does not answer in time, since a start must not hang on the history.
+    private func ask<Answer: Sendable>(
+        _ question: @escaping @Sendable (HistoryLookup) throws(Database.Trouble) -> Answer
+    )
+        -> Answer?
+    {
+        let answer = Locked<Answer?>(nil)
+        queue.async { [self] in
+            let found = look(question)
+            answer.with { $0 = found }
+        }
+        queue.finishWork(within: .seconds(3))
+        return answer.with { $0 }
+    }
+
     private func look<Answer>(_ question: (HistoryLookup) throws(Database.Trouble) -> Answer?) -> Answer? {
         guard shared.with(\.isOn) else { return nil }
         var answer: Answer?
@@ -258,11 +304,8 @@ package final class History: @unchecked Sendable {
         defer { shared.with { $0.busySince = nil } }
         do throws(Database.Trouble) {
             do throws(Database.Trouble) { try work(open(path)) } catch {
-                file = nil
                 guard error.isDamage else { throw error }
-                let damage = "\(error.message); it is kept as \(try Database.setAside(path)), and a new history begins"
-                Log.warning(damage)
-                shared.with { $0.damage = damage }
+                try repair(path)
                 try work(open(path))
             }
             return true
@@ -271,6 +314,15 @@ package final class History: @unchecked Sendable {
             fail(with: error.message)
             return false
         }
+    }
+
+    private func repair(_ path: String) throws(Database.Trouble) {
+        file = nil
+        guard let damage = try HistoryRepair.repair(path, instance: instance, settings: shared.with(\.settings)) else {
+            return
+        }
+        Log.warning(damage)
+        shared.with { $0.damage = damage }
     }
 
     private func open(_ path: String) throws(Database.Trouble) -> HistoryFile {

@@ -21,10 +21,12 @@ final class HistoryFile {
         CREATE INDEX events_by_seq ON events (run, seq);
         PRAGMA user_version = \(version);
         """
-    private static let clockTable: String = """
+    private static let laterTables: String = """
         CREATE TABLE IF NOT EXISTS clock (
           running INTEGER PRIMARY KEY, time INTEGER NOT NULL, last_row INTEGER NOT NULL, boot TEXT,
-          since_boot INTEGER NOT NULL)
+          since_boot INTEGER NOT NULL);
+        CREATE TABLE IF NOT EXISTS jumps (
+          run INTEGER NOT NULL, seq INTEGER NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (run, seq)) WITHOUT ROWID
         """
 
     let database: Database
@@ -71,9 +73,16 @@ final class HistoryFile {
         try room.makeRoom()
         try database.transaction { () throws(Database.Trouble) in
             var runs: [String: Database.Value] = [:]
+            var notedJump: UInt64?
             for row in rows {
                 let name = row.instance ?? instance
                 if runs[name] == nil { runs[name] = try run(named: name) }
+                if let jump = try jump(upTo: row, in: runs[name] ?? .null), jump.seq != notedJump {
+                    try database.run(
+                        "INSERT OR IGNORE INTO jumps VALUES (?, ?, ?)",
+                        [runs[name] ?? .null, .init(jump.seq), .init(jump.count)])
+                    notedJump = jump.seq
+                }
                 try database.run(
                     "INSERT INTO events (time, run, seq, event, button, json) SELECT ?1, ?2, ?3, ?4, ?5, ?6 "
                         + "WHERE NOT EXISTS (SELECT 1 FROM events WHERE run = ?2 AND seq = ?3)",
@@ -97,6 +106,14 @@ final class HistoryFile {
         return try room.shrink()
     }
 
+    /// Nobody knows how many events a crash took before one that another file kept, so it counts as the next.
+    private func jump(upTo row: HistoryRow, in run: Database.Value) throws(Database.Trouble) -> Jumps.Mark? {
+        guard row.instance != nil, let seq = row.seq, case let lookup = HistoryLookup(database: database),
+            case let last = try lookup.lastSeq(of: run), seq > last + 1
+        else { return row.jump }
+        return Jumps.Mark(seq: seq, count: try lookup.jumps(of: run).count(after: 0, upTo: last) + 1)
+    }
+
     private func run(named name: String) throws(Database.Trouble) -> Database.Value {
         try database.run("INSERT OR IGNORE INTO runs (instance) VALUES (?)", [.text(name)])
         return try database.value("SELECT id FROM runs WHERE instance = ?", [.text(name)])
@@ -104,18 +121,29 @@ final class HistoryFile {
 
     private static func prepare(_ database: Database) throws(Database.Trouble) {
         try database.execute(setup)
+        let isNew = try isEmpty(database)
+        if isNew { try database.execute("PRAGMA auto_vacuum = INCREMENTAL") }
+        try database.execute("PRAGMA journal_mode = WAL")
+        try database.transaction { () throws(Database.Trouble) in
+            try database.execute((isNew ? tables : "") + laterTables)
+        }
+        shareWithGroup(database.path)
+    }
+
+    static func verify(_ database: Database) throws(Database.Trouble) {
+        _ = try isEmpty(database)
+        try database.verify()
+    }
+
+    /// It throws for a file that holds something else.
+    private static func isEmpty(_ database: Database) throws(Database.Trouble) -> Bool {
         let found = try database.value("PRAGMA user_version")
         try refuseNewer(found, at: database.path)
         let names = try database.rows("SELECT name FROM sqlite_master").compactMap { $0.first?.text }
         guard names.isEmpty || (found.integer == version && names.contains("events") && names.contains("runs")) else {
             throw Database.Trouble("\(database.path) holds no history", isDamage: true)
         }
-        if names.isEmpty { try database.execute("PRAGMA auto_vacuum = INCREMENTAL") }
-        try database.execute("PRAGMA journal_mode = WAL")
-        try database.transaction { () throws(Database.Trouble) in
-            try database.execute((names.isEmpty ? tables : "") + clockTable)
-        }
-        shareWithGroup(database.path)
+        return names.isEmpty
     }
 
     private static func refuseNewer(_ found: Database.Value?, at path: String) throws(Database.Trouble) {

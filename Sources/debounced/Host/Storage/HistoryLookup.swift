@@ -18,12 +18,21 @@ struct HistoryLookup {
 
     let database: Database
 
-    func event(instance: String, seq: UInt64) throws(Database.Trouble) -> JSON? {
-        let text = try database.value(
-            "SELECT json FROM events WHERE run = (SELECT id FROM runs WHERE instance = ?) AND seq = ?",
-            [.text(instance), .init(seq)]
-        ).text
-        return text.flatMap { try? JSONParser.parse(ArraySlice($0.utf8)) }
+    func lastSeq(of run: Database.Value) throws(Database.Trouble) -> UInt64 {
+        UInt64(clamping: try database.value("SELECT max(seq) FROM events WHERE run = ?", [run]).integer ?? 0)
+    }
+
+    func highestSeq() throws(Database.Trouble) -> UInt64 {
+        let query = "SELECT max((SELECT max(seq) FROM events WHERE run = runs.id)) FROM runs"
+        return UInt64(clamping: try database.value(query).integer ?? 0)
+    }
+
+    func jumps(of run: Database.Value) throws(Database.Trouble) -> Jumps {
+        let rows = try database.rows("SELECT seq, count FROM jumps WHERE run = ? ORDER BY seq", [run])
+        return Jumps(
+            rows.map {
+                Jumps.Mark(seq: UInt64(clamping: $0[0].integer ?? 0), count: UInt64(clamping: $0[1].integer ?? 0))
+            })
     }
 
     /// It may be an event of a later run, which then names the acceptance's instance.
@@ -38,18 +47,17 @@ struct HistoryLookup {
     }
 
     /// From the subscription's `instance` and `since` up to `end`, the newest that fit. Nil for an unknown instance.
-    func events(for wanted: Subscription, upTo end: (instance: String, seq: UInt64), bytes limit: Int)
+    func events(for wanted: Subscription, upTo end: (instance: String, seq: UInt64, count: UInt64), bytes limit: Int)
         throws(Database.Trouble) -> PastEvents?
     {
         let first = try database.value("SELECT id FROM runs WHERE instance = ?", [.init(wanted.instance)])
         guard first != .null else { return nil }
         let bounds: [Database.Value] = [first, .init(wanted.since ?? 0), .text(end.instance)]
-        // Each run's `seq` rises by one from 1.
-        let earlier = try database.value(
-            """
-            SELECT sum(max(ifnull((SELECT max(seq) FROM events WHERE run = runs.id), 0) - (id = ?1) * ?2, 0))
-            FROM runs WHERE id >= ?1 AND instance != ?3
-            """, bounds)
+        var all = end.count
+        for run in try database.rows("SELECT id FROM runs WHERE id >= ? AND instance != ?", [first, bounds[2]]).joined()
+        {
+            all &+= try jumps(of: run).count(after: run == first ? wanted.since ?? 0 : 0, upTo: lastSeq(of: run))
+        }
         var (lines, room, seen) = ([[UInt8]](), limit, UInt64(0))
         try database.run(
             """
@@ -66,7 +74,6 @@ struct HistoryLookup {
             seen += 1
             return seen < HistoryLookup.searchLimit
         }
-        let all = UInt64(clamping: earlier.integer ?? 0) + end.seq
         return PastEvents(lines: lines.reversed(), missed: all - min(seen, all))
     }
 }

@@ -63,6 +63,12 @@ struct HistoryRoom {
         try database.transaction { () throws(Database.Trouble) in
             try database.run("DELETE FROM events WHERE id <= ?", [end])
             try database.run("DELETE FROM runs WHERE id < (SELECT min(run) FROM events)")
+            // The jump before the oldest event is still needed.
+            try database.run(
+                """
+                DELETE FROM jumps WHERE (run, seq) < (SELECT run, seq FROM jumps WHERE (run, seq) <=
+                  (SELECT run, seq FROM events WHERE seq NOT NULL ORDER BY run, seq LIMIT 1) ORDER BY run DESC, seq DESC LIMIT 1)
+                """)
             try database.run(
                 "DELETE FROM clock WHERE running < (SELECT running FROM clock WHERE last_row > ? "
                     + "ORDER BY running LIMIT 1)", [end])

@@ -16,6 +16,8 @@ struct HistoryRow: Sendable {
     let event: String
     let button: String?
     let json: String
+    /// The latest jump of its run's `seq`, up to this event.
+    var jump: Jumps.Mark?
 
     /// Nil for a line that is no event.
     init?(line: ArraySlice<UInt8>, time: Moment? = nil, reveals: Bool) {
@@ -24,6 +26,17 @@ struct HistoryRow: Sendable {
         guard let event = object["event"]?.string, let seq = object["seq"]?.count else { return nil }
         self.time = time ?? object["time"]?.string.flatMap(Moment.init(rfc3339:)) ?? Clock.wall
         (self.seq, self.event, button, json) = (seq, event, object["button"]?.string, object.text)
+    }
+
+    /// It takes a row of `HistoryScan`.
+    init?(stored row: [Database.Value]) {
+        guard let time = row[0].integer, let event = row[2].text, let json = row[4].text else { return nil }
+        instance = row[5].text ?? "unknown"
+        self.time = Moment(microseconds: time)
+        seq = row[1].integer.map { UInt64(clamping: $0) }
+        self.event = event
+        button = row[3].text
+        self.json = json
     }
 
     /// What is no published event.

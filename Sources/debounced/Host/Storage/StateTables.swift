@@ -5,6 +5,9 @@ import Support
 final class StateTables {
     enum Table: String, CaseIterable {
         case enabled, uses, scene, timers, locks, releases, work, processes, events, imported
+        // The first release of format 2 lacks these, and leaves them alone.
+        case buttons, overrides, acceptances, sequence
+        case disabledGroups = "disabled_groups"
 
         /// The key comes first.
         fileprivate var columns: (key: [String], rest: [String]) {
@@ -23,6 +26,11 @@ final class StateTables {
             case .processes: (["instance", "seq"], ["pid", "born", "boot"])
             case .events: (["instance", "seq"], ["json"])
             case .imported: (["json"], [])
+            case .buttons: (["button"], ["position", "inputs", "scenes", "button_group", "actions"])
+            case .overrides: (["button"], [])
+            case .acceptances: (["button", "action"], ["place", "time", "repeat"])
+            case .sequence: (["name"], ["value"])
+            case .disabledGroups: (["name"], [])
             }
         }
     }
@@ -30,32 +38,54 @@ final class StateTables {
     typealias Row = [Database.Value]
     typealias Rows = [Table: Set<Row>]
 
-    static let format: Int64 = 2
+    struct Contents {
+        var rows: Rows = [:]
+        var clock: Row?
+    }
+
+    private static let format: Int64 = 2
 
     private let database: Database
 
     init(path: String) throws(Database.Trouble) {
         let database = try Database(writing: path, mode: 0o600)
-        let found = try database.value("PRAGMA user_version").integer ?? 0
-        guard found <= StateTables.format else {
-            throw Database.Trouble("\(path) has format \(found), from a newer version of debounced")
-        }
+        try StateTables.refuseNewer(database)
         try database.execute(
             """
             PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 32;
             PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 1100000
             """)
-        if found < StateTables.format { try StateTables.createTables(in: database) }
-        guard try database.value("PRAGMA quick_check(1)") == .text("ok") else {
-            throw Database.Trouble("\(path) does not pass SQLite's check", isDamage: true)
-        }
+        try database.verify()
+        if try StateTables.tables(in: database) != Table.allCases { try StateTables.createTables(in: database) }
         self.database = database
     }
 
-    func read() throws(Database.Trouble) -> (rows: Rows, clock: Row?) {
-        var rows: Rows = [:]
-        for table in Table.allCases { rows[table] = Set(try database.rows("SELECT * FROM \(table.rawValue)")) }
-        return (rows, try database.rows("SELECT * FROM clock").first)
+    /// It works on a full or read-only disk too.
+    static func read(_ path: String) throws(Database.Trouble) -> Contents {
+        // SQLite would take it for a new one.
+        guard Files.status(of: path)?.st_size != 0 else { throw Database.Trouble("\(path) is empty", isDamage: true) }
+        let database = try Database(inspecting: path)
+        try refuseNewer(database)
+        try database.verify()
+        var contents = Contents()
+        for table in try tables(in: database) {
+            contents.rows[table] = Set(try database.rows("SELECT * FROM \(table.rawValue)"))
+        }
+        if !contents.rows.isEmpty { contents.clock = try database.rows("SELECT * FROM clock").first }
+        return contents
+    }
+
+    /// What can still be read of a damaged file.
+    static func salvage(_ path: String) -> Contents {
+        var contents = Contents()
+        guard let database = try? Database(inspecting: path) else { return contents }
+        for table in Table.allCases {
+            try? database.run("SELECT * FROM \(table.rawValue)") {
+                contents.rows[table, default: []].insert($0).inserted
+            }
+        }
+        contents.clock = try? database.rows("SELECT * FROM clock").first
+        return contents
     }
 
     /// In one transaction. Rows that this daemon has never seen are left alone.
@@ -80,9 +110,19 @@ final class StateTables {
 
     /// SQLite would sync inside the commit. Apart, a crash is survived before a slow card has answered. The log is
     /// opened by name each time, since one that has been removed would sync without complaint.
-    func sync() throws(Failure) {
-        let log = try Descriptor(opening: database.path + "-wal", flags: O_WRONLY)
-        try attempt(to: "sync \(database.path)") { fdatasync(log.raw) }
+    static func sync(_ path: String) throws(Failure) {
+        let log = try Descriptor(opening: path + "-wal", flags: O_WRONLY)
+        try attempt(to: "sync \(path)") { fdatasync(log.raw) }
+    }
+
+    private static func refuseNewer(_ database: Database) throws(Database.Trouble) {
+        guard let found = try database.value("PRAGMA user_version").integer, found > format else { return }
+        throw Database.Trouble("\(database.path) has format \(found), from a newer version of debounced")
+    }
+
+    private static func tables(in database: Database) throws(Database.Trouble) -> [Table] {
+        let names = try database.rows("SELECT name FROM sqlite_master")
+        return Table.allCases.filter { names.contains([.text($0.rawValue)]) }
     }
 
     private static func createTables(in database: Database) throws(Database.Trouble) {
@@ -90,10 +130,11 @@ final class StateTables {
             for table in Table.allCases {
                 let (key, rest) = table.columns
                 try database.execute(
-                    "CREATE TABLE \(table.rawValue) (\((key + rest).joined(separator: ", ")), "
+                    "CREATE TABLE IF NOT EXISTS \(table.rawValue) (\((key + rest).joined(separator: ", ")), "
                         + "PRIMARY KEY (\(key.joined(separator: ", ")))) WITHOUT ROWID")
             }
-            try database.execute("CREATE TABLE clock (boot, monotonic, wall); PRAGMA user_version = \(format)")
+            try database.execute(
+                "CREATE TABLE IF NOT EXISTS clock (boot, monotonic, wall); PRAGMA user_version = \(format)")
         }
     }
 }

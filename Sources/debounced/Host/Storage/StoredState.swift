@@ -11,35 +11,98 @@ package struct EventID: Hashable, Sendable {
 }
 
 /// All that `state.db` holds, and its rows.
-package struct StoredState {
+package struct StoredState: Sendable {
     private typealias Value = Database.Value
 
     package var state: SavedState = SavedState()
-    /// The commands of durable work.
+    /// The commands that run.
     package var processes: [EventID: ProcessIdentity] = [:]
     /// The events of durable actions, as JSON, until the history has them.
     package var events: [EventID: String] = [:]
+    /// No event has had a higher `seq`. Earlier releases did not store it.
+    package var lastSeq: UInt64?
     /// The `state.json` that has been taken over.
     var imported: String?
     /// Rows that made no sense.
     private(set) var unreadable: Int = 0
 
-    init() {}
+    // These two are needed only while the rows are read.
+    private var overrides: Set<String> = []
+    private var outlines: [(position: Int, outline: ButtonOutline)] = []
 
-    /// `shift` turns the stored moments into this boot's.
-    init(_ rows: StateTables.Rows, shift: Interval) {
-        for (table, own) in rows {
+    /// The stored moments become this boot's.
+    init(_ contents: StateTables.Contents) {
+        let clock = contents.clock.map { Columns(row: $0, shift: .zero) }
+        var shift = Interval.zero
+        if let monotonic = clock?.moment(1), let wall = clock?.moment(2) {
+            shift = ClockReading(boot: clock?.text(0), monotonic: monotonic, wall: wall).shift(to: .now)
+        }
+        for (table, own) in contents.rows {
             for row in own where read(Columns(row: row, shift: shift), of: table) == nil { unreadable += 1 }
         }
+        state.enabled.formUnion(overrides.intersection(state.disabled))
+        state.outlines = outlines.sorted { $0.position < $1.position }.map(\.outline)
+        outlines = []
         func order(_ work: SavedWork) -> (Moment, UInt64) { (work.started ?? .never, work.acceptance.seq) }
         state.work.sort { order($0) < order($1) }
+        // Their ends were not synced, so they may be long over.
+        let queues = Set(state.work.filter { $0.started == nil }.map(\.acceptance.verdict?.button))
+        if !ClockReading.isThisBoot(clock?.text(0)) {
+            state.work.removeAll { $0.endsWithBoot && !queues.contains($0.acceptance.verdict?.button) }
+        }
+    }
+
+    /// The highest `seq` that any of its rows names.
+    package var highestSeq: UInt64 { (events.keys.map(\.seq) + state.work.map(\.acceptance.seq)).max() ?? 0 }
+
+    /// False for rows that only tell of plain commands, which no power cut leaves running. They are not worth a sync.
+    static func outlastsBoot(_ rows: StateTables.Rows) -> Bool {
+        rows.keys.contains { $0 != .processes && $0 != .work }
+            || rows[.work]?.contains { work(Columns(row: $0, shift: .zero), instance: "")?.endsWithBoot != true }
+                == true
+    }
+
+    static func rows(of outlines: [ButtonOutline]) -> Set<StateTables.Row> {
+        Set(
+            outlines.enumerated().map { position, outline in
+                let actions = outline.actions.map {
+                    JSON(["action": $0.name, "gesture": $0.gesture.rawValue, "enabled": $0.isEnabled])
+                }
+                return [
+                    Value(outline.name), Value(position), Value(outline.inputs), Value(outline.scenes.json.text),
+                    Value(outline.group), Value(actions.json.text),
+                ]
+            })
     }
 
     /// Work with no run of its own is that of `instance`.
-    func rows(instance: String, wallOffset: Interval) -> StateTables.Rows {
+    static func row(of work: SavedWork, instance: String, wallOffset: Interval) -> StateTables.Row {
+        let accepted = DatedEvent(work.acceptance, wallOffset: work.run.map(\.wallOffset) ?? wallOffset)
+        let ack: Value =
+            work.ack.map { if case .within(let limit) = $0 { Value(limit.microseconds) } else { Value("forever") } }
+            ?? .null
+        return [
+            Value(work.run?.instance ?? instance), Value(work.acceptance.seq), Value(accepted.text), Value(work.action),
+            Value(work.group), Value(work.isDurable), Value(work.started), Value(work.hasCommand), ack,
+            Value(work.outcome.rawValue), Value(work.exit),
+        ]
+    }
+
+    /// All its rows but those of the outlines and the work.
+    var otherRows: StateTables.Rows {
         var rows: StateTables.Rows = [:]
         func add(_ table: StateTables.Table, _ row: Value...) { rows[table, default: []].insert(row) }
-        for (button, isEnabled) in state.enabled { add(.enabled, Value(button), Value(isEnabled)) }
+        for button in state.enabled.union(state.disabled) {
+            add(.enabled, Value(button), Value(!state.disabled.contains(button)))
+        }
+        for button in state.enabled.intersection(state.disabled) { add(.overrides, Value(button)) }
+        for group in state.disabledGroups { add(.disabledGroups, Value(group)) }
+        if let lastSeq { add(.sequence, Value("seq"), Value(lastSeq)) }
+        for one in state.acceptances {
+            add(
+                .acceptances, Value(one.button), Value(one.action), Value(one.place.text), Value(one.time),
+                Value(one.isRepeat))
+        }
         for (button, uses) in state.uses {
             for (action, count) in uses { add(.uses, Value(button), Value(action), Value(count)) }
         }
@@ -59,17 +122,6 @@ package struct StoredState {
             add(.locks, Value(kind), Value(name), Value(lock.end), Value(lock.exempt.sorted().json.text))
         }
         for owed in state.releases { add(.releases, Value(owed.button), Value(owed.action), Value(owed.device ?? "")) }
-        for work in state.work {
-            let id = EventID(instance: work.run?.instance ?? instance, seq: work.acceptance.seq)
-            let accepted = DatedEvent(work.acceptance, wallOffset: work.run.map(\.wallOffset) ?? wallOffset)
-            let ack: Value =
-                work.ack.map { if case .within(let limit) = $0 { Value(limit.microseconds) } else { Value("forever") } }
-                ?? .null
-            add(
-                .work, Value(id.instance), Value(id.seq), Value(accepted.text), Value(work.action), Value(work.group),
-                Value(work.isDurable), Value(work.started), Value(work.hasCommand), ack, Value(work.outcome.rawValue),
-                Value(work.exit))
-        }
         for (id, process) in processes {
             add(
                 .processes, Value(id.instance), Value(id.seq), Value(process.pid), Value(process.born),
@@ -85,7 +137,19 @@ package struct StoredState {
         guard let first = row.text(0) else { return nil }
         let id = row.number(1, as: UInt64.self).map { EventID(instance: first, seq: $0) }
         switch table {
-        case .enabled: return row.flag(1).map { state.enabled[first] = $0 }
+        case .enabled:
+            guard let isEnabled = row.flag(1) else { return nil }
+            if isEnabled { state.enabled.insert(first) } else { state.disabled.insert(first) }
+        case .overrides: overrides.insert(first)
+        case .disabledGroups: state.disabledGroups.insert(first)
+        case .sequence: return id.map { lastSeq = $0.seq }
+        case .buttons: return StoredState.outline(row, name: first).map { outlines.append($0) }
+        case .acceptances:
+            guard let action = row.text(1), let place = row.text(2).flatMap(SavedTimer.Place.init(text:)),
+                let time = row.moment(3), let isRepeat = row.flag(4)
+            else { return nil }
+            state.acceptances.append(
+                SavedAcceptance(button: first, action: action, place: place, time: time, isRepeat: isRepeat))
         case .uses:
             guard let action = row.text(1), let count = row.number(2, as: Int.self), count >= 0 else { return nil }
             state.uses[first, default: [:]][action] = count
@@ -115,6 +179,20 @@ package struct StoredState {
         case .imported: imported = first
         }
         return ()
+    }
+
+    private static func outline(_ row: Columns, name: String) -> (Int, ButtonOutline)? {
+        guard let position = row.number(1, as: Int.self), let scenes = row.json(3)?.array, let list = row.json(5)?.array
+        else { return nil }
+        let actions: [ButtonOutline.Action] = list.compactMap { action in
+            guard let name = action["action"]?.string, let isEnabled = action["enabled"]?.bool,
+                let gesture = action["gesture"]?.string.flatMap(GestureKind.init(rawValue:))
+            else { return nil }
+            return ButtonOutline.Action(name: name, gesture: gesture, isEnabled: isEnabled)
+        }
+        let outline = ButtonOutline(
+            name: name, inputs: row.text(2), scenes: scenes.compactMap(\.string), group: row.text(4), actions: actions)
+        return (position, outline)
     }
 
     private static func work(_ row: Columns, instance: String) -> SavedWork? {
@@ -150,6 +228,10 @@ private struct Columns {
     func number<Number: BinaryInteger>(_ index: Int, as type: Number.Type) -> Number? {
         row.dropFirst(index).first?.integer.flatMap { Number(exactly: $0) }
     }
+}
+
+extension SavedWork {
+    fileprivate var endsWithBoot: Bool { !isDurable && ack == nil && started != nil }
 }
 
 extension Database.Value {

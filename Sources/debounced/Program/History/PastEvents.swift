@@ -12,14 +12,17 @@ final class PastEvents {
     private let store: ReadOnlyStore
     private let count: Int64
     /// Of the period's rows when it was opened. What the daemon adds meanwhile is left out.
-    private let ids: (first: Int64, last: Int64)
+    /// It is nil where damage hides them.
+    private let ids: (first: Int64, last: Int64)?
+    private var hasToldOfDamage: Bool = false
 
     init(folder: String, period: Period) throws(Failure) {
         (store, self.period) = (try ReadOnlyStore(path: folder + "/history.db"), period)
-        let extent = try store.rows(
+        let extent = try store.undamagedRows(
             "SELECT count(*), min(id), max(id) FROM events WHERE time BETWEEN ? AND ?",
-            [.integer(period.start.microseconds), .integer(period.end.microseconds)])[0]
-        (count, ids) = (extent[0].integer ?? 0, (extent[1].integer ?? 0, extent[2].integer ?? 0))
+            [.integer(period.start.microseconds), .integer(period.end.microseconds)])?[0]
+        count = extent?[0].integer ?? 0
+        ids = extent.map { ($0[1].integer ?? 0, $0[2].integer ?? 0) }
     }
 
     var files: [String] { store.files }
@@ -37,10 +40,14 @@ final class PastEvents {
             \(buttons.isEmpty ? "" : "AND (+e.button IS NULL OR +e.button IN (\(marks)))")
             ORDER BY \(id) LIMIT \(PastEvents.pageLength)
             """
+        guard let ids else { return try salvage(from: 0, of: buttons, take) }
         var next = ids.first
         while true {
             let bounds = [next, ids.last, period.start.microseconds, period.end.microseconds]
-            let page = try store.rows(query, bounds.map(Database.Value.integer) + buttons.map(Database.Value.text))
+            let values = bounds.map(Database.Value.integer) + buttons.map(Database.Value.text)
+            guard let page = try store.undamagedRows(query, values) else {
+                return try salvage(from: next, of: buttons, take)
+            }
             try take(page.map(PastEvent.init))
             guard page.count == PastEvents.pageLength, let last = page.last?.last?.integer, last < ids.last else {
                 return
@@ -57,7 +64,9 @@ final class PastEvents {
             SELECT \(PastEvent.columns) FROM events AS e LEFT JOIN runs ON runs.id = e.run
             WHERE e.id < ? AND e.event = 'scene' ORDER BY e.id DESC LIMIT 1
             """
-        return try store.rows(query, [.integer(ids.first)]).first.flatMap { PastEvent($0).json["scene"]?.string }
+        return try store.undamagedRows(query, [.integer(ids?.first ?? 0)])?.first.flatMap {
+            PastEvent($0).json["scene"]?.string
+        }
     }
 
     /// Says that the period has no such thing, and what the history covers.
@@ -66,5 +75,23 @@ final class PastEvents {
             .compactMap(\.integer).map { LocalTime(Moment(microseconds: $0)).text() }
         let extent = ends.isEmpty ? "is empty" : "runs from " + ends.joined(separator: " to ")
         Output.remark("no \(things)\(period.phrase); the history \(extent)")
+    }
+
+    private func salvage(from first: Int64, of buttons: [String], _ take: ([PastEvent]) throws(Failure) -> Void)
+        throws(Failure)
+    {
+        if !hasToldOfDamage {
+            Output.remark(
+                "warning: \(store.files[0]) is damaged, and the rows that cannot be read are left out".printable)
+        }
+        hasToldOfDamage = true
+        var scan = HistoryScan(store.database, from: first)
+        while let page = scan.nextPage() {
+            try take(
+                page.map(PastEvent.init).filter { event in
+                    period.start <= event.time && event.time <= period.end
+                        && (buttons.isEmpty || event.button.map(buttons.contains) ?? true)
+                })
+        }
     }
 }

@@ -7,7 +7,7 @@ final class ReadOnlyStore {
     private static let format: Int64 = 2
 
     private let path: String
-    private let database: Database
+    let database: Database
     /// When it was last written, if it is read without locks.
     private let unlockedSince: [Int]?
 
@@ -16,14 +16,10 @@ final class ReadOnlyStore {
         try ReadOnlyStore.checkAccess(to: path)
         // SQLite would make the missing log, which few readers may. With no log, the file is whole and has no writer.
         unlockedSince = Files.status(of: path + "-wal") == nil ? ReadOnlyStore.lastWrite(of: path) : nil
-        do { database = try Database(reading: unlockedSince == nil ? path : "/dev/null") } catch {
-            throw Failure(error.message)
+        do { database = try unlockedSince == nil ? Database(reading: path) : Database(inspecting: path) } catch {
+            throw ReadOnlyStore.explain(error, at: path)
         }
-        if unlockedSince != nil {
-            let escaped = path.utf8.map { "%" + padded($0, to: 2, radix: 16) }.joined()
-            _ = try rows("ATTACH ? AS unlocked", [.text("file:\(escaped)?immutable=1")])
-        }
-        let version = try rows("PRAGMA \(unlockedSince == nil ? "main" : "unlocked").user_version")[0][0].integer ?? 0
+        let version = try rows("PRAGMA user_version")[0][0].integer ?? 0
         guard version <= ReadOnlyStore.format else {
             throw Failure(
                 "\(path) has format \(version), and this version reads \(ReadOnlyStore.format); use a newer debounced")
@@ -36,15 +32,33 @@ final class ReadOnlyStore {
     var files: [String] { [path, path + "-wal", path + "-shm"] }
 
     func rows(_ query: String, _ values: [Database.Value] = []) throws(Failure) -> [[Database.Value]] {
+        let result = try attempt(query, values)
+        do { return try result.get() } catch { throw ReadOnlyStore.explain(error, at: path) }
+    }
+
+    /// Nil where the query meets damage.
+    func undamagedRows(_ query: String, _ values: [Database.Value] = []) throws(Failure) -> [[Database.Value]]? {
+        let result = try attempt(query, values)
+        do { return try result.get() } catch {
+            if error.isDamage { return nil }
+            throw ReadOnlyStore.explain(error, at: path)
+        }
+    }
+
+    private func attempt(_ query: String, _ values: [Database.Value]) throws(Failure)
+        -> Result<[[Database.Value]], Database.Trouble>
+    {
         let result = Result { () throws(Database.Trouble) in try database.rows(query, values) }
         guard unlockedSince == nil || unlockedSince == ReadOnlyStore.lastWrite(of: path) else {
             throw Failure("\(path) changed while it was being read; try again")
         }
-        do { return try result.get() } catch {
-            let cause = error.message.dropFirst("cannot use \(database.path): ".count)
-            let advice = "\nThe history is damaged. The daemon sets it aside and starts anew once it meets the damage."
-            throw Failure("cannot read \(path): \(cause)" + (error.isDamage ? advice : ""))
-        }
+        return result
+    }
+
+    private static func explain(_ trouble: Database.Trouble, at path: String) -> Failure {
+        let cause = trouble.message.dropFirst("cannot use \(path): ".count)
+        let advice = "\nThe history is damaged. The daemon sets it aside at its next start, and begins a new one."
+        return Failure("cannot read \(path): \(cause)" + (trouble.isDamage ? advice : ""))
     }
 
     private static func lastWrite(of path: String) -> [Int] {

@@ -77,7 +77,6 @@ extension Subcommand {
             throw arguments.wrongCall("SEQ is the number of an accepted event")
         }
         let request = Request.done(of: seq, succeeded: !arguments.has("failed"), instance: arguments["instance"])
-        // Without an instance, the seq would mean other work after a restart.
         guard arguments.has("instance") else {
             try send(request, arguments, output)
             return

@@ -19,7 +19,7 @@ extension Subcommand {
         let status = try reply.read(as: StatusReply.self)
         if arguments.has("prometheus") { return try output.lines(Metrics.lines(of: status)) }
         if status.isStopping {
-            try output.lines(["The daemon is stopping, and waits for its durable commands to finish.", ""])
+            try output.lines(["The daemon is stopping, and waits for its commands to finish.", ""])
         }
         let devices = status.devices.map { [$0.entry, $0.kind, $0.access, $0.path ?? "", $0.name] }
         let buttons = status.buttons.map(statusRow)

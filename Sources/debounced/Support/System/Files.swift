@@ -6,6 +6,8 @@ package enum Files {
         return stat(path, &status) == 0 ? status : nil
     }
 
+    package static func isRegular(_ path: String) -> Bool { status(of: path).map { $0.st_mode & S_IFMT } == S_IFREG }
+
     /// Stops soon after `limit`, so that the caller can refuse an endless file.
     package static func read(_ path: String, limit: Int) throws(Failure) -> [UInt8] {
         let file = try Descriptor(opening: path)
