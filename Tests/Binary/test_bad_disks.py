@@ -202,3 +202,29 @@ def test_root_runs_no_last_good_configuration_that_another_user_could_have_writt
     os.chown(next(daemon.state.glob("last-good-*")), 1234, 1234)
     daemon.config.write_text("nonsense: 1")
     debounced(*daemon.arguments, status=2)
+
+
+@needs_root
+def test_the_history_begins_once_a_read_only_disk_takes_writes(daemon):
+    open_till(daemon, signal.SIGTERM)
+    with mounted(daemon.state, "--bind", "-o", "ro", daemon.state):
+        client = daemon.start(TILL)
+        assert client.trigger("plain") == "accepted"
+        assert "Read-only" in debounced("why", "pay", "--socket", daemon.socket).stdout
+        run("mount", "-o", "remount,bind,rw", daemon.state)
+        wait_for(lambda: "plain" in debounced("history", "--state-dir", daemon.state).stdout, "the row")
+        daemon.stop()
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_used_once_goes_to_the_new_action_that_has_one(daemon, restarts):
+    client = daemon.start(buttons(prize={"once": True}))
+    assert client.trigger("prize") == "accepted"
+    edited = buttons(prize={"actions": {"beep": {}, "give": {"once": True}}})
+    if restarts:
+        daemon.stop()
+        client = daemon.start(edited)
+    else:
+        daemon.config.write_text(edited)
+        client.ok("reload")
+    assert client.ok("trigger", button="prize", action="give")["reason"] == "once"

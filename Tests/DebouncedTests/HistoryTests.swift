@@ -166,7 +166,7 @@ struct HistoryTests {
     @Test func eventsOfEarlierRunsAreStoredOnceAndBeforeTheStart() throws {
         let folder = try Folder()
         for instance in ["three", "four"] {
-            let history = History(folder: folder.path, instance: instance, settings: .init())
+            let history = History(folder: try StateFolder(folder.path), instance: instance, settings: .init())
             let (one, two) = (EventID(instance: "one", seq: 4), EventID(instance: "two", seq: 4))
             #expect(history.finished(among: [one]).isEmpty == (instance == "three"))
             history.keep([("one", accepted + "\n"), ("two", finished), ("two", "nonsense")]) { _ in }
@@ -182,7 +182,7 @@ struct HistoryTests {
 
     @Test func itSaysHowFarItHasStored() throws {
         let folder = try Folder()
-        let history = History(folder: folder.path, instance: "one", settings: .init())
+        let history = History(folder: try StateFolder(folder.path), instance: "one", settings: .init())
         let stored = Locked<[UInt64]>([])
         history.keep([("earlier", accepted)]) { seq in stored.with { $0.append(seq) } }
         #expect(history.finished(among: [EventID(instance: "earlier", seq: 4)]).isEmpty)
@@ -197,9 +197,10 @@ struct HistoryTests {
     @Test func itsHealthTellsOffFromFailingFromLost() throws {
         let folder = try Folder()
         try Files.replace(folder.path + "/history.db", with: Array(repeating: 7, count: 999))
-        let histories = [nil, "/dev/null/state", folder.path].map {
-            History(folder: $0, instance: "a", settings: .init())
-        }
+        let histories = try [("/dev/null/state", nil), ("/dev/null/state", HistorySettings()), (folder.path, .init())]
+            .map {
+                History(folder: try StateFolder($0), instance: "a", settings: $1)
+            }
         histories.forEach(close)
         #expect(histories.map(\.health.state) == [.off, .failing, .ok])
         #expect(histories.map(\.health.isLost) == [false, false, true])

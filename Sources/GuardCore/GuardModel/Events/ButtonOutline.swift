@@ -4,11 +4,14 @@ public struct ButtonOutline: Equatable, Sendable {
         public let name: String
         public let gesture: GestureKind
         public let isEnabled: Bool
+        /// Whether it has `once`, `limit`, `ack` or `durable`, and so has most to lose in an edit.
+        public let isRationed: Bool
 
-        public init(name: String, gesture: GestureKind, isEnabled: Bool) {
+        public init(name: String, gesture: GestureKind, isEnabled: Bool, isRationed: Bool) {
             self.name = name
             self.gesture = gesture
             self.isEnabled = isEnabled
+            self.isRationed = isRationed
         }
     }
 
@@ -32,7 +35,10 @@ public struct ButtonOutline: Equatable, Sendable {
         self.init(
             name: button.name, inputs: inputs.sorted().joined(separator: ";"), scenes: button.scenes?.sorted() ?? [],
             group: button.group,
-            actions: button.actions.map { Action(name: $0.name, gesture: $0.gesture, isEnabled: $0.isEnabled) })
+            actions: button.actions.map {
+                let isRationed = $0.once || $0.limit != nil || $0.ack != nil || $0.isDurable
+                return Action(name: $0.name, gesture: $0.gesture, isEnabled: $0.isEnabled, isRationed: isRationed)
+            })
     }
 }
 

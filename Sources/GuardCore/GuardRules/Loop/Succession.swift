@@ -80,7 +80,12 @@ struct Succession {
         let newNames = Set(after.actions.map { $0.name })
         actions[before.name] = Succession.pair(
             before.actions.filter { !newNames.contains($0.name) }, after.actions.filter { !oldNames.contains($0.name) },
-            name: { $0.name }, likenesses: [{ [$0.gesture.rawValue] }, { $0.gesture == .release ? ["release"] : [] }])
+            name: { $0.name },
+            likenesses: [
+                { [$0.gesture.rawValue, "\($0.isRationed)"] },
+                { $0.gesture == .release ? ["release"] : ["\($0.isRationed)"] },
+                { [$0.gesture.rawValue] }, { $0.gesture == .release ? ["release"] : [] },
+            ])
         let wereOff = before.actions.filter { !$0.isEnabled }.map { action($0.name, of: before.name) }
         if Set(wereOff) != Set(after.actions.filter { !$0.isEnabled }.map { $0.name }) { switched.insert(after.name) }
     }

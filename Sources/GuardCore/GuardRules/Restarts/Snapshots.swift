@@ -120,7 +120,7 @@ extension SavedState {
         return present.map { button in
             guard button.actions.count == 1, let used = uses[button.name], used.count == 1 else { return button }
             let actions = zip(used.keys, button.actions).map {
-                ButtonOutline.Action(name: $0, gesture: $1.gesture, isEnabled: $1.isEnabled)
+                ButtonOutline.Action(name: $0, gesture: $1.gesture, isEnabled: $1.isEnabled, isRationed: $1.isRationed)
             }
             return ButtonOutline(
                 name: button.name, inputs: button.inputs, scenes: button.scenes, group: button.group, actions: actions)

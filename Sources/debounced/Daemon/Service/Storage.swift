@@ -12,16 +12,13 @@ final class Storage: Sendable {
     let instance: String = padded(UInt64.random(in: 0 ... .max), to: 16, radix: 16)
     let state: StateStore
     let history: History
-    /// The history is wanted, and had no folder at the start.
-    private let lacksFolder: Bool
     private let ramWarning: String?
     /// The next `seq` at which the state needs to hear how far the numbers have come.
     private let seqToReport: Locked<UInt64> = Locked(0)
 
     init(folder path: String, history settings: HistorySettings?) throws(Failure) {
         let folder = try StateFolder(path)
-        lacksFolder = settings != nil && !folder.isOwned
-        history = History(folder: folder.isOwned ? path : nil, instance: instance, settings: settings)
+        history = History(folder: folder, instance: instance, settings: settings)
         state = StateStore(in: folder, instance: instance)
         ramWarning =
             folder.isInRAM ? "the state folder \(path) is in RAM, so a reboot or power cut loses all of it" : nil
@@ -63,13 +60,10 @@ final class Storage: Sendable {
         var report = StorageReport()
         report.state = state.failure == nil ? .ok : .failing
         report.isStateLost = !state.losses.isEmpty
-        report.history = lacksFolder || history.state == .failing ? .failing : history.state == .off ? .off : .ok
+        report.history = history.state == .failing ? .failing : history.state == .off ? .off : .ok
         report.isHistoryLost = history.isLost
         report.isInRAM = ramWarning != nil
-        let troubles = [
-            state.problem, history.message, ramWarning,
-            lacksFolder ? "no history is kept until the daemon starts with a state folder that it can use" : nil,
-        ]
+        let troubles = [state.problem, history.message, ramWarning]
         report.problems = state.losses + troubles.compactMap { $0 }
         return report
     }

@@ -40,7 +40,8 @@ package final class History: @unchecked Sendable {
     private static let stall: Interval = .seconds(5)
     private static let longestPause: Int32 = 64
 
-    private let path: String?
+    private let folder: StateFolder
+    private let path: String
     private let instance: String
     private let queue: DispatchQueue = DispatchQueue(label: "history")
     private let shared: Locked<Shared>
@@ -53,10 +54,12 @@ package final class History: @unchecked Sendable {
     private var retryPause: Int32 = 1
     private var isPurgeQueued: Bool = false
 
-    /// It is off without a folder, or without settings.
-    package init(folder: String?, instance: String, settings: HistorySettings?) {
-        (path, self.instance) = (folder.map { $0 + "/history.db" }, instance)
-        let isOn = folder != nil && settings != nil
+    /// It is off without settings.
+    package init(folder: StateFolder, instance: String, settings: HistorySettings?) {
+        self.folder = folder
+        self.instance = instance
+        path = folder.path + "/history.db"
+        let isOn = settings != nil
         shared = Locked(Shared(isOn: isOn, settings: settings ?? HistorySettings(), hasBeenOn: isOn))
     }
 
@@ -77,7 +80,7 @@ package final class History: @unchecked Sendable {
     package func follow(_ settings: HistorySettings?) {
         let hasChanged = shared.with { shared in
             let before = (shared.isOn, shared.settings)
-            (shared.isOn, shared.settings) = (path != nil && settings != nil, settings ?? shared.settings)
+            (shared.isOn, shared.settings) = (settings != nil, settings ?? shared.settings)
             shared.hasBeenOn = shared.hasBeenOn || shared.isOn
             return before != (shared.isOn, shared.settings)
         }
@@ -86,7 +89,7 @@ package final class History: @unchecked Sendable {
 
     /// Looks for damage beside the queue, since the writer alone might not meet it for weeks.
     package func checkFile() {
-        guard let path, shared.with(\.isOn) else { return }
+        guard folder.isOwned, shared.with(\.isOn) else { return }
         if Files.status(of: path + ".damaged") != nil {
             shared.with { $0.damage = "the history was damaged; delete \(path).damaged to end this warning" }
         }
@@ -94,7 +97,7 @@ package final class History: @unchecked Sendable {
             guard HistoryRepair.findsDamage(in: path) else { return }
             queue.async { [self] in
                 guard !shared.with(\.isClosed) else { return }
-                do throws(Database.Trouble) { try repair(path) } catch { fail(with: error.message) }
+                do throws(Database.Trouble) { try repair() } catch { fail(with: error.message) }
                 write()
             }
         }
@@ -156,7 +159,7 @@ package final class History: @unchecked Sendable {
     }
 
     package var highestSeq: UInt64 {
-        guard let path, Files.isRegular(path) else { return 0 }
+        guard Files.isRegular(path) else { return 0 }
         return ask { lookup throws(Database.Trouble) in try lookup.highestSeq() } ?? 0
     }
 
@@ -299,14 +302,13 @@ package final class History: @unchecked Sendable {
     /// After damage, the work is done again on a new file. After other trouble, a write is tried later.
     @discardableResult
     private func withFile(_ work: (HistoryFile) throws(Database.Trouble) -> Void) -> Bool {
-        guard let path else { return false }
         shared.with { $0.busySince = Clock.now }
         defer { shared.with { $0.busySince = nil } }
         do throws(Database.Trouble) {
-            do throws(Database.Trouble) { try work(open(path)) } catch {
+            do throws(Database.Trouble) { try work(open()) } catch {
                 guard error.isDamage else { throw error }
-                try repair(path)
-                try work(open(path))
+                try repair()
+                try work(open())
             }
             return true
         } catch {
@@ -316,7 +318,7 @@ package final class History: @unchecked Sendable {
         }
     }
 
-    private func repair(_ path: String) throws(Database.Trouble) {
+    private func repair() throws(Database.Trouble) {
         file = nil
         guard let damage = try HistoryRepair.repair(path, instance: instance, settings: shared.with(\.settings)) else {
             return
@@ -325,7 +327,8 @@ package final class History: @unchecked Sendable {
         shared.with { $0.damage = damage }
     }
 
-    private func open(_ path: String) throws(Database.Trouble) -> HistoryFile {
+    private func open() throws(Database.Trouble) -> HistoryFile {
+        if !folder.isOwned { do { try folder.own() } catch { throw Database.Trouble(error.message) } }
         if file?.isGone == true { file = nil }
         let settings = shared.with(\.settings)
         let open = if let file { file } else { try HistoryFile(path: path, instance: instance, settings: settings) }

@@ -3,9 +3,9 @@ import Glibc
 import Support
 
 /// The folder that holds the state and the history. One daemon owns it, for as long as that lives.
-package final class StateFolder {
+package final class StateFolder: Sendable {
     package let path: String
-    private var lock: Descriptor?
+    private let lock: Locked<Descriptor?> = Locked(nil)
 
     /// Fails only where another daemon owns it. With a folder that cannot be used, the daemon goes on unsaved.
     package init(_ path: String) throws(Failure) {
@@ -13,7 +13,7 @@ package final class StateFolder {
         do { try own() } catch  where error.code != nil {}
     }
 
-    package var isOwned: Bool { lock != nil }
+    package var isOwned: Bool { lock.with { $0 != nil } }
 
     /// Whether a reboot empties it.
     package var isInRAM: Bool {
@@ -49,6 +49,10 @@ package final class StateFolder {
     private static func isRAM(_ system: statfs) -> Bool { system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC }
 
     func own() throws(Failure) {
+        try lock.with { lock in Result { () throws(Failure) in try take(&lock) } }.get()
+    }
+
+    private func take(_ lock: inout Descriptor?) throws(Failure) {
         guard lock == nil || Files.status(of: path + "/lock") == nil else { return }
         try Files.makeFolder(path)
         // Whoever can open the file can hold the lock, so the folder itself would not do.

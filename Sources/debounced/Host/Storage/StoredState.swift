@@ -66,7 +66,10 @@ package struct StoredState: Sendable {
         Set(
             outlines.enumerated().map { position, outline in
                 let actions = outline.actions.map {
-                    JSON(["action": $0.name, "gesture": $0.gesture.rawValue, "enabled": $0.isEnabled])
+                    JSON([
+                        "action": $0.name, "gesture": $0.gesture.rawValue, "enabled": $0.isEnabled,
+                        "rationed": $0.isRationed,
+                    ])
                 }
                 return [
                     Value(outline.name), Value(position), Value(outline.inputs), Value(outline.scenes.json.text),
@@ -188,7 +191,8 @@ package struct StoredState: Sendable {
             guard let name = action["action"]?.string, let isEnabled = action["enabled"]?.bool,
                 let gesture = action["gesture"]?.string.flatMap(GestureKind.init(rawValue:))
             else { return nil }
-            return ButtonOutline.Action(name: name, gesture: gesture, isEnabled: isEnabled)
+            return ButtonOutline.Action(
+                name: name, gesture: gesture, isEnabled: isEnabled, isRationed: action["rationed"]?.bool == true)
         }
         let outline = ButtonOutline(
             name: name, inputs: row.text(2), scenes: scenes.compactMap(\.string), group: row.text(4), actions: actions)

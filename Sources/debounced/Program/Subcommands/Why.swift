@@ -45,7 +45,7 @@ private struct WhyReport {
         if button.isDown { lines.append("It is held down now.") }
         if button.isStuck { lines.append("One of its inputs is stuck, and is ignored until it comes up.") }
         if let placement = button.placement { lines.append(words(for: placement)) }
-        lines += failure
+        lines += failure + (status.storage?.problems ?? []).map { "Warning: " + $0 }
         let rows = status.recent.compactMap(row)
         guard !rows.isEmpty else { return lines + ["", "It has had no verdict since the daemon started."] }
         let reasons = status.recent.compactMap { $0.event.verdict?.block?.reason }
