@@ -12,20 +12,21 @@ ARCH ?= $(NATIVE)
 BINARY := .build/release/debounced
 CROSS_BINARY := .build/arm64/debounced
 PACKAGED := $(or $(DEBOUNCED_BINARY),$(if $(filter arm64,$(filter-out $(NATIVE),$(ARCH))),$(CROSS_BINARY),$(BINARY)))
+# Tests take the debug build, which is quick to make. CI gives them the release build, with TESTED=release.
+TESTED ?= debug
+TEST_BUILD := $(if $(filter release,$(TESTED)),$(BINARY),debug)
+TEST_BINARY := .build/$(TESTED)/debounced
 WITH_BINARY := DEBOUNCED_BINARY='$(BINARY)'
 # A module may import only what Package.swift gives it.
 CHECK_IMPORTS := --explicit-target-dependency-import-check error
 # Packed relocations, and only the used part of the C++ library, save 2 MB of resident memory.
 LINK_SMALL := --static-swift-stdlib -Xlinker -zpack-relative-relocs
-# Link-time optimisation inlines across the modules, and the script keeps what is left together.
+# Link-time optimisation inlines across the modules.
 LINK_FAST := --experimental-lto-mode full
-LINK_TOGETHER := -Xlinker --script=Sources/press-path.ld
-# The linker of Swift 6.0 crashes on that script behind the --defsym that SwiftPM passes in a native build.
-LINK_TOGETHER_NATIVE = $$(swift --version 2>&1 | grep -q 'Swift version 6\.[0-2]\b' || echo $(LINK_TOGETHER))
 
 .PHONY: build run test test-swift test-scenarios test-binary test-guest test-install test-desktop test-chromium test-cage
 .PHONY: test-boots lint fuzz sanitize soak bench deb install uninstall test-takeover test-arm64 test-home-assistant
-.PHONY: test-service
+.PHONY: test-service generate debug
 .NOTPARALLEL:
 
 build: $(BINARY)
@@ -35,13 +36,20 @@ build: $(BINARY)
 $(BINARY): Package.swift $(shell find Sources)
 	@scripts/install-packages build
 	@mkdir -p .build/static-c++ && ln -sf "$$(g++ -print-file-name=libstdc++.a)" .build/static-c++/
-	swift build -c release $(LINK_SMALL) -Xswiftc -L.build/static-c++ $(LINK_FAST) $(LINK_TOGETHER_NATIVE) \
+	swift build -c release $(LINK_SMALL) -Xswiftc -L.build/static-c++ $(LINK_FAST) \
 		--product debounced $(CHECK_IMPORTS) $(SWIFT_FLAGS)
 	@touch $@
 
 $(CROSS_BINARY): Package.swift packaging/older-glibc.c scripts/cross-build $(shell find Sources)
 	@scripts/install-packages cross
-	scripts/cross-build $(@D) $(LINK_SMALL) $(LINK_FAST) $(LINK_TOGETHER) $(SWIFT_FLAGS)
+	scripts/cross-build $(@D) $(LINK_SMALL) $(LINK_FAST) $(SWIFT_FLAGS)
+
+debug:
+	@scripts/install-packages build
+	swift build --product debounced $(CHECK_IMPORTS) $(SWIFT_FLAGS)
+
+generate: $(TEST_BUILD)
+	scripts/generate $(TEST_BINARY)
 
 run: $(BINARY)
 	@scripts/run $(BINARY)
@@ -52,13 +60,13 @@ test-swift:
 	@scripts/install-packages build
 	swift test $(CHECK_IMPORTS) $(SWIFT_FLAGS)
 
-test-scenarios: $(BINARY)
+test-scenarios: $(TEST_BUILD)
 	@scripts/install-packages test
-	/usr/bin/python3 Tests/tools/run-cases $(BINARY)
+	/usr/bin/python3 Tests/tools/run-cases $(TEST_BINARY)
 
-test-binary: $(BINARY)
+test-binary: $(TEST_BUILD)
 	@scripts/install-packages test deb
-	$(WITH_BINARY) /usr/bin/python3 -m pytest -n 3 Tests/Binary
+	DEBOUNCED_BINARY='$(TEST_BINARY)' /usr/bin/python3 -m pytest -n 3 Tests/Binary
 
 test-guest: $(BINARY)
 	@scripts/install-packages test guest

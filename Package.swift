@@ -1,8 +1,8 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-// Exclusivity checks are two fifths of the work of a press. Debug builds, and so the tests, keep them. So do older
-// compilers: without them, Swift 6.0 frees a class's noncopyable `Buffer` after each change to it.
+// Exclusivity checks are two fifths of the work of a press, so the engine drops them. Debug builds keep them. So do
+// older compilers: without them, Swift 6.0 frees a class's noncopyable `Buffer` after each change to it.
 #if compiler(>=6.3)
     let fast: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))]
 #else
@@ -21,8 +21,7 @@ func engine(_ name: String, imports: [String]) -> Target {
 
 func program(_ name: String, imports: [String]) -> Target {
     .target(
-        name: name, dependencies: imports.map { .target(name: $0) }, path: "Sources/debounced/\(name)",
-        swiftSettings: fast)
+        name: name, dependencies: imports.map { .target(name: $0) }, path: "Sources/debounced/\(name)")
 }
 
 let package = Package(
@@ -31,6 +30,7 @@ let package = Package(
     targets: [
         .systemLibrary(name: "CEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
         .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
+        .systemLibrary(name: "CSystemd", pkgConfig: "libsystemd", providers: [.apt(["libsystemd-dev"])]),
         .systemLibrary(name: "CYaml", pkgConfig: "yaml-0.1", providers: [.apt(["libyaml-dev"])]),
         .systemLibrary(name: "CSQLite", pkgConfig: "sqlite3", providers: [.apt(["libsqlite3-dev"])]),
         .systemLibrary(name: "CXKB", pkgConfig: "xkbcommon", providers: [.apt(["libxkbcommon-dev"])]),
@@ -40,10 +40,10 @@ let package = Package(
         engine("GuardCore", imports: ["GuardInput", "GuardRules"]),
         program("Support", imports: ["GuardModel", "CEvdev"]),
         program("Formats", imports: ["Support", "GuardInput", "CYaml", "CXKB"]),
-        program("Host", imports: ["Formats", "GuardCore", "CUdev", "CSQLite"]),
+        program("Host", imports: ["Formats", "GuardCore", "CUdev", "CSystemd", "CSQLite"]),
         program("Daemon", imports: ["Host"]),
         .executableTarget(
-            name: "debounced", dependencies: ["Daemon"], path: "Sources/debounced/Program", swiftSettings: fast),
+            name: "debounced", dependencies: ["Daemon"], path: "Sources/debounced/Program"),
         .testTarget(name: "GuardCoreTests", dependencies: ["GuardCore"]),
         .testTarget(name: "DebouncedTests", dependencies: ["debounced"]),
     ]

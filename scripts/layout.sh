@@ -37,7 +37,5 @@ if [[ -z $DESTDIR ]] && ((EUID != 0)); then
   exit 1
 fi
 
-# A copy of examples/mqtt/debounced-mqtt has the bridge's name, and other options.
-bridge_is_foreign() { [[ -e $DESTDIR$bridge ]] && ! grep -q 'from debounced_mqtt' "$DESTDIR$bridge"; }
 systemd_runs() { [[ -d /run/systemd/system ]]; }
 udev_runs() { [[ -S /run/udev/control ]]; }

@@ -5,12 +5,10 @@
 #include <locale.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
@@ -22,11 +20,13 @@
 #include <sys/statfs.h>
 #include <sys/timerfd.h>
 #include <sys/types.h>
+#include <time.h>
 
 // glibc declares these only under _GNU_SOURCE, which its Swift module is built without.
 int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags);
 int pipe2(int fds[2], int flags);
 ssize_t pread64(int fd, void *buffer, size_t size, int64_t offset);
+char *strptime(const char *text, const char *format, struct tm *parts);
 int wcwidth(wchar_t character);
 int pthread_setattr_default_np(const pthread_attr_t *attributes);
 int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t *actions, const char *path);
@@ -45,33 +45,6 @@ static inline bool linux_may_lock_any_memory(void) {
 }
 
 static inline void linux_lock_used_memory(void) { mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT); }
-
-static inline void linux_do_nothing(int number) { (void)number; }
-
-// The signal then only makes the calling thread begin its system call again.
-static inline void linux_let_signal_restart_calls(int number) {
-    struct sigaction action = {.sa_handler = linux_do_nothing, .sa_flags = SA_RESTART};
-    sigaction(number, &action, NULL);
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-}
-
-static inline ssize_t linux_send_descriptor(int socket, const char *text, int fd) {
-    union {
-        struct cmsghdr header;
-        char room[CMSG_SPACE(sizeof(int))];
-    } control = {.room = {0}};
-    control.header.cmsg_len = CMSG_LEN(sizeof fd);
-    control.header.cmsg_level = SOL_SOCKET;
-    control.header.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&control.header), &fd, sizeof fd);
-    struct iovec part = {.iov_base = (void *)text, .iov_len = strlen(text)};
-    struct msghdr message = {
-        .msg_iov = &part, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
-    return sendmsg(socket, &message, MSG_NOSIGNAL);
-}
 
 static inline int linux_peer_uid(int fd, uid_t *uid) {
     struct {

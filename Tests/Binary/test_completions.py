@@ -1,5 +1,7 @@
 """Presses Tab in real shells."""
 
+import functools
+import json
 import os
 import pty
 import shutil
@@ -8,8 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.examples import environment, lines, needs, running
-from support.program import ROOT, buttons, write
-from support.vocabulary import commands
+from support.program import ROOT, buttons, debounced, write
 from support.wait import wait_for
 
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
@@ -58,6 +59,13 @@ def complete(request, folder, daemon):
         yield complete
     os.close(terminal)
     os.close(far_end)
+
+
+@functools.cache
+def commands():
+    """Each subcommand, with its options."""
+    tables = json.loads(debounced("--tables").stdout)
+    return {each["name"]: {"--help", *(f"--{one['name']}" for one in each["options"])} for each in tables["commands"]}
 
 
 def test_every_command_and_option(complete):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.examples import needs
-from support.program import BINARY, ROOT, debounced, needs_native, run
+from support.program import BINARY, ROOT, debounced, needs_native, needs_release, run
 from support.wait import SLOW
 
 pytestmark = [needs("dpkg-deb", "dpkg-shlibdeps"), needs_native]
@@ -21,7 +21,7 @@ def package():
         copy = Path(name)
         for part in ("docs", "examples", "packaging", "scripts", "share", "systemd"):
             shutil.copytree(ROOT / part, copy / part)
-        for part in (ROOT / "Makefile", ROOT / "README.md", BINARY):
+        for part in (ROOT / "Makefile", ROOT / "README.md", ROOT / "CHANGELOG.md", BINARY):
             shutil.copy(part, copy)
         user = []
         if os.geteuid() == 0:
@@ -90,6 +90,7 @@ def test_it_holds_every_part_and_root_owns_them(package):
     assert run("dpkg-deb", "--info", package, "conffiles").stdout == "/etc/debounced/config.yaml\n"
 
 
+@needs_release
 @needs("lintian")
 def test_lintian_finds_no_error(package):
     run("lintian", "--fail-on", "error", package, timeout=SLOW)

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from support.examples import example, exec_start
-from support.program import BINARY, ROOT, debounced, needs_native, run, write
+from support.examples import exec_start
+from support.program import BINARY, ROOT, debounced, needs_native, needs_release, run, write
 
 
 def make(target, folder, prefix="/usr"):
@@ -55,15 +55,8 @@ def test_the_bridge_finds_its_modules_under_the_prefix(folder):
     assert "--control" in run(folder / "usr/bin/debounced-mqtt", "--help").stdout
 
 
-def test_a_copy_of_the_example_bridge_outlives_install_and_uninstall(folder):
-    (folder / "usr/local/bin").mkdir(parents=True)
-    copy = write(folder / "usr/local/bin/debounced-mqtt", example("mqtt/debounced-mqtt"))
-    make("install", folder, "/usr/local")
-    make("uninstall", folder, "/usr/local")
-    assert copy.read_text() == example("mqtt/debounced-mqtt")
-
-
 @needs_native
+@needs_release
 def test_the_binary_needs_no_swift_library():
     assert not re.search("swift|Foundation|dispatch|icu", run("ldd", BINARY).stdout)
 

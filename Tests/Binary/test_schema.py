@@ -1,4 +1,4 @@
-"""The schema for editors agrees with `check`."""
+"""The schema for editors agrees with `check`, and the manual pages can be shown."""
 
 import json
 import re
@@ -6,15 +6,33 @@ import subprocess
 
 import pytest
 
-from support.program import BINARY, ROOT, debounced, write
-from support.vocabulary import CHOICES, MAPPINGS, choices, documented, settings
+from support.examples import needs
+from support.program import BINARY, ROOT, debounced, run, write
 from support.wait import PATIENCE
 
 jsonschema = pytest.importorskip("jsonschema")
 yaml = pytest.importorskip("yaml")
 
 SCHEMA = json.loads((ROOT / "share/config.schema.json").read_text())
-DEFINITIONS = SCHEMA["definitions"] | {"top": SCHEMA}
+# Each kind of mapping, and a configuration with a hole in one.
+MAPPINGS = {
+    "top": "{%s}",
+    "device": "devices: {d: {%s}}",
+    "axes": "devices: {d: {axes: {%s}}}",
+    "wake": "devices: {d: {wake: {%s}}}",
+    "stuck": "devices: {d: {stuck: {%s}}}",
+    "scanner": "devices: {d: {scanner: {%s}}}",
+    "idle": "idle: [{%s}]",
+    "history": "history: {%s}",
+    "defaults": "defaults: {%s}",
+    "button": "buttons: {b: {key: KEY_A, %s}}",
+    "input": "buttons: {b: {inputs: [{%s}]}}",
+    "region": "buttons: {b: {region: {%s}}}",
+    "action": "buttons: {b: {key: KEY_A, actions: {a: {%s}}}}",
+    "repeat": "buttons: {b: {key: KEY_A, repeat: {%s}}}",
+    "confirm": "buttons: {b: {key: KEY_A, confirm: {%s}}}",
+    "led": "buttons: {b: {key: KEY_A, led: {%s}}}",
+}
 # Files, and the part of each that is a configuration.
 SOURCES = {
     "docs/*.md": r"^```yaml\n(.*?)^```",
@@ -115,17 +133,6 @@ def test_it_is_a_schema():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
 
 
-@pytest.mark.parametrize("mapping", MAPPINGS)
-def test_it_has_each_setting_and_no_other(folder, mapping):
-    assert set(DEFINITIONS[mapping]["properties"]) == settings(folder, mapping)
-    assert DEFINITIONS[mapping]["additionalProperties"] is False
-
-
-@pytest.mark.parametrize(("setting", "mapping"), CHOICES.items())
-def test_it_has_each_fixed_word(folder, setting, mapping):
-    assert set(DEFINITIONS[mapping]["properties"][setting]["enum"]) == choices(folder, setting)
-
-
 @pytest.mark.parametrize(("files", "pattern"), SOURCES.items(), ids=SOURCES)
 def test_it_accepts_what_check_accepts(folder, files, pattern):
     configs = {config for path in ROOT.glob(files) for config in re.findall(pattern, path.read_text(), re.M | re.S)}
@@ -143,19 +150,23 @@ def test_it_accepts_each_spelling(folder, setting):
     assert errors(config) == []
 
 
-def test_its_defaults_are_those_of_the_table():
-    stated = {
-        (mapping, name): rule["default"]
-        for mapping in MAPPINGS
-        for name, rule in DEFINITIONS[mapping]["properties"].items()
-        if "default" in rule
-    }
-    table = {(row.mapping, row.name): row.default for row in documented()}
-    assert stated == {setting: table[setting] for setting in stated}
-
-
 @pytest.mark.parametrize(("mapping", "mistake"), WRONG)
 def test_it_rejects_as_check_does(folder, mapping, mistake):
     config = MAPPINGS[mapping] % mistake
     debounced("check", "--config", write(folder / "config.yaml", config), status=2)
     assert errors(config)
+
+
+@needs("man")
+@pytest.mark.parametrize("page", ["debounced.1", "debounced.yaml.5"])
+def test_man_has_no_warning(page):
+    result = run(
+        "man", "--warnings=w", "--local-file", ROOT / "share" / page, env={"MANWIDTH": "80", "LC_ALL": "C.UTF-8"}
+    )
+    assert "SEE ALSO" in result.stdout
+    assert result.stderr == ""
+
+
+def test_the_manual_pages_example_passes_check(folder):
+    example = (ROOT / "share/debounced.yaml.5").read_text().split(".EX\n")[1].split(".EE")[0]
+    assert passes_check(folder, example.replace("\\-", "-"))

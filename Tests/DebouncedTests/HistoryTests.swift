@@ -62,7 +62,7 @@ private final class Kiosk {
         let file =
             try file ?? HistoryFile(path: folder.path + "/h.db", instance: "\(time)", settings: .init(), now: now)
         self.file = file
-        try file.store([HistoryRow("press", at: now.wall, JSON(["at": Int(time)]))], now: now)
+        try file.store([HistoryRow("press", at: now.wall, ["at": .whole(Int64(Int(time)))])], now: now)
         while try file.purge(now: now) {}
     }
 

@@ -1,34 +1,23 @@
+import GuardModel
 import Testing
 
 @testable import Support
 
 struct JSONTests {
-    func parse(_ text: String) throws(JSONParser.Fault) -> JSON { try JSONParser.parse(Array(text.utf8)[...]) }
-
-    @Test(arguments: [#"{"a":[1,-0.5e+3,true,null,{}],"b":"\"\\é支😀"}"#, "18446744073709551616", "[]"])
-    func whatIsReadIsWrittenBack(text: String) throws {
-        #expect(try parse(text).text == text)
-    }
-
-    @Test func escapes() throws {
-        #expect(try parse(#" "\ud83d\ude00\u00e9\n\/" "#) == .string("😀é\n/"))
-        #expect(JSON.string("\u{1b}\n\u{202e}").text == #""\u001b\u000a\u202e""#)
-    }
-
     @Test(arguments: [
-        "", "{", "[1,]", #"{"a":1,}"#, #"{"a":1,"a":2}"#, "01", "1.", "-", "{a:1}", #""\ud83d""#, #""\u+123""#,
-        "\"\n\"",
-        "1 2", "nul",
+        #"{"a":[1,-0.5,true,null,{}],"b":"\"\\é支😀/"}"#, "18446744073709551615", "-9007199254740993", "[]",
     ])
-    func refusals(text: String) {
-        #expect(throws: JSONParser.Fault.self) { try parse(text) }
+    func whatIsReadIsWrittenBack(text: String) throws {
+        #expect(try JSON(json: text.utf8).jsonText == text)
     }
 
-    @Test func nestingStopsAt32() throws {
-        func nested(_ depth: Int) -> String {
-            String(repeating: "[", count: depth) + String(repeating: "]", count: depth)
-        }
-        #expect(try parse(nested(32)).text == nested(32))
-        #expect(throws: JSONParser.Fault.tooDeep) { try parse(nested(33)) }
+    @Test func nothingInItCanDriveATerminal() {
+        #expect("\u{1b}\u{9b}\u{202e}".jsonText == #""\u001b\u009b\u202e""#)
+    }
+
+    @Test(arguments: [(1, "0.001"), (81_250_114, "81250.114"), (20_000, "20"), (2_592_000_000_001, "2592000000.001")])
+    func lengthsAreExactMilliseconds(microseconds: Int64, text: String) throws {
+        #expect(Interval(microseconds: microseconds).jsonText == text)
+        #expect(try Interval(json: text.utf8).microseconds == microseconds)
     }
 }

@@ -8,12 +8,8 @@ struct MessageTests {
     static let accepted =
         #"{"event":"accepted","seq":1,"t_ms":1.5,"time":"2026-03-01T09:30:00.250Z","button":"a","action":"press","device":"d","count":3,"gap_ms":20,"repeat":true,"since_accepted_ms":7,"x":0.123456,"y":1}"#
 
-    func read<Value: Message>(_ text: String, as type: Value.Type) throws -> Value {
-        try Value(json: JSONParser.parse(Array(text.utf8)[...]))
-    }
-
-    func expectRoundTrip(_ text: String, as type: (some Message).Type) throws {
-        #expect(String(decoding: try read(text, as: type).line, as: UTF8.self) == text + "\n")
+    func expectRoundTrip<Value: Codable>(_ text: String, as type: Value.Type) throws {
+        #expect(try JSON(json: Value(json: text.utf8).jsonLine) == JSON(json: text.utf8))
     }
 
     @Test(arguments: [
@@ -28,7 +24,25 @@ struct MessageTests {
         #"{"event":"scene","seq":8,"t_ms":0,"scene":"支\"付"}"#,
         #"{"event":"reload","seq":9,"t_ms":0,"ok":false}"#,
     ])
-    func eventsRoundTrip(text: String) throws { try expectRoundTrip(text, as: DatedEvent.self) }
+    func eventsRoundTrip(text: String) throws {
+        let message = try EventMessage(json: text.utf8)
+        #expect(message.dated?.message == message && message.forHistory(reveals: true) == message)
+        try expectRoundTrip(text, as: EventMessage.self)
+    }
+
+    @Test func theHistoryGetsNoSecret() throws {
+        let message = try EventMessage(json: #"{"event":"accepted","key":"KEY_1","code":"1","x":1,"y":1}"#.utf8)
+        #expect(message.forHistory(reveals: false).jsonText == #"{"event":"accepted"}"#)
+    }
+
+    @Test func nestingStopsAt32() {
+        func outcome(_ depth: Int) -> Result<Request, RequestError> {
+            let id = String(repeating: "[", count: depth - 1) + String(repeating: "]", count: depth - 1)
+            return Request.parse(Array(#"{"op":"reload","note":"\"[[","id":\#(id)}"#.utf8)[...]).request
+        }
+        #expect(outcome(32) == .success(.reload))
+        #expect(outcome(33) != .success(.reload))
+    }
 
     @Test func repliesRoundTrip() throws {
         try expectRoundTrip(
@@ -37,8 +51,6 @@ struct MessageTests {
         try expectRoundTrip(
             #"{"protocol":1,"instance":"i","seq":4,"missed":0,"scene":"s","buttons":[{"button":"a","ready":false,"reason":"once"}]}"#,
             as: SubscribeReply.self)
-        try expectRoundTrip(#"{"verdict":"waiting"}"#, as: TriggerReply.self)
-        try expectRoundTrip(#"{"verdict":"rejected","seq":2,"button":"a","reason":"once"}"#, as: TriggerReply.self)
     }
 
     @Test func requestsRoundTrip() {
@@ -51,16 +63,15 @@ struct MessageTests {
             .trigger(button: "a", action: "x", force: true), .scene("s"), .setAsleep(true, device: "d"),
             .setAsleep(false, device: nil), .reload,
         ]
-        for request in requests { #expect(Request.parse(request.line[...]).request == .success(request)) }
+        for request in requests { #expect(Request.parse(request.jsonLine[...]).request == .success(request)) }
     }
 
     @Test func whatIsUnknownIsPassedOver() throws {
-        let status = try read(
-            #"{"new":1,"version":"9","instance":"i","seq":4,"scene":"s","buttons":[{"button":"a","ready":false,"reason":"new","down":false,"counts":{"accepted":1,"rejected":{"new":2,"busy":1}}}],"recent":[{"event":"new","seq":1,"t_ms":0},{"event":"rejected","seq":2,"t_ms":0,"button":"a","reason":"new"},{"event":"wake","seq":3,"t_ms":0,"device":"d","new":[]}]}"#,
-            as: StatusReply.self)
-        #expect(status.recent.map(\.event.seq) == [3])
-        #expect(status.buttons.map(\.isReady) == [false] && status.buttons.map(\.rejected) == [[.busy: 1]])
-        let trigger = try read(#"{"verdict":"rejected","seq":2,"button":"a","reason":"new"}"#, as: TriggerReply.self)
-        #expect(trigger.outcome == .rejected && trigger.verdict == nil)
+        let status = try StatusReply(
+            json:
+                #"{"new":1,"version":"9","instance":"i","seq":4,"scene":"s","devices":[],"buttons":[{"button":"a","ready":false,"reason":"new","down":false,"actions":[],"counts":{"accepted":1,"rejected":{"new":2,"busy":1}}}],"recent":[{"event":"new","seq":1,"t_ms":0},{"event":"rejected","seq":2,"t_ms":0,"button":"a","reason":"new"},{"event":"wake","seq":3,"t_ms":0,"device":"d","new":[]}]}"#
+                .utf8)
+        #expect(status.recent.compactMap(\.dated?.event.seq) == [3])
+        #expect(status.buttons.map(\.ready) == [false] && status.buttons.map(\.block) == [nil])
     }
 }

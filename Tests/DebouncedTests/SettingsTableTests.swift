@@ -3,11 +3,11 @@ import Testing
 @testable import Formats
 @testable import Support
 
-/// Writing a default that docs/settings.md gives changes nothing.
+/// Writing a default that the table gives changes nothing.
 struct SettingsTableTests {
     /// For each place, a configuration with a hole in it.
     static let places: [String: String] = [
-        "top level": "{@}", "history": "history: {@}", "device": "devices: {d: {@}}",
+        "top": "{@}", "history": "history: {@}", "device": "devices: {d: {@}}",
         "wake": "devices: {d: {wake: {run: x, @}}}", "stuck": "devices: {d: {stuck: {after: 9s, run: x, @}}}",
         "scanner": "devices: {d: {scanner: {@}}}", "idle": "idle: {after: 9s, run: x, @}",
         "defaults": "{buttons: {b: {key: A, run: x}}, defaults: {@}}", "button": "buttons: {b: {key: A+B, run: x, @}}",
@@ -20,19 +20,18 @@ struct SettingsTableTests {
     ]
 
     @Test func eachDefaultIsTheDecoders() throws {
-        let path = Files.folder(of: #filePath) + "/../../docs/settings.md"
-        let page = String(decoding: try Files.read(path, limit: 1 << 20), as: UTF8.self)
         var tried = 0
-        for row in page.split(separator: "\n") where row.hasPrefix("| `") {
-            let cells = row.split(separator: "|").map(\.trimmed)
-            guard cells[2].hasPrefix("`") else { continue }
-            let (name, value) = (cells[0].filter { $0 != "`" }, cells[2].dropFirst().prefix { $0 != "`" })
-            for place in cells[1].split(separator: ",").map(\.trimmed) {
+        for setting in Settings.all {
+            guard let value = setting.default else { continue }
+            let name = setting.name
+            for place in setting.places.map(\.rawValue) {
                 let frame = try #require(Self.places[place]).split(separator: "@")
                 let beside = place == "button" || place == "action" ? Self.needs[name] ?? "" : ""
                 let without = try load(frame.joined(separator: beside))
                 let with = try load(frame.joined(separator: "\(beside)\(name): \(value)"))
-                #expect(with.configuration == without.configuration && with.history == without.history, "\(row)")
+                #expect(
+                    with.configuration == without.configuration && with.history == without.history,
+                    "\(name) in \(place)")
                 tried += 1
             }
         }

@@ -1,7 +1,7 @@
 import Testing
 
-@testable import Daemon
 @testable import Formats
+@testable import Host
 
 struct WarningTests {
     static let left = "region: {x: 0%, y: 0%, width: 50%, height: 100%}"
@@ -11,7 +11,7 @@ struct WarningTests {
 
     static func run(_ command: String) -> String { "buttons:\n  a:\n    key: A\n    run: \(command)\n" }
 
-    func warnings(_ text: String) throws -> [String] { Warnings.about(try load(text)).map(\.cause) }
+    func warnings(_ text: String) throws -> [String] { Warnings.about(try load(text), on: .thisMachine()).map(\.cause) }
 
     static let doubtful: [(String, String)] = [
         (run("\n      echo one\n      echo two"), "joined into one command"),
@@ -39,13 +39,13 @@ struct WarningTests {
         (run("[echo, “hi”]"), "typographic quote"), (run("ls –l"), "typographic dash"),
         (run("[ls, —all]"), "typographic dash"), ("devices: {d: {name: “Pad”}}", "typographic quote"),
         (run("sudo reboot"), "Privileged actions"), (run("[/usr/bin/sudo, reboot]"), "stops sudo"),
-        (run("sync && A=1 sudo reboot"), "stops sudo"), (run("sleep 5 &"), "not blocked"),
-        (run("(sleep 5 &) ; echo wait"), "not blocked"), (run("[sh, -c, sleep 5 & echo]"), "not blocked"),
+        (run("sync && A=1 sudo reboot"), "stops sudo"),
         (run("sleep 5 &> /dev/null"), "2>&1"), (run("echo x?a=1&b=2"), "part of an address"),
-        (run("echo it's"), "not closed"), (run("echo \"ticket # 5\""), "not closed"),
+        (run("echo it's"), "will refuse"), (run("echo \"ticket # 5\""), "will refuse"),
         (run("echo ticket #5"), #"only "echo ticket""#), (run("ls\n    env:\n      INK: #f00"), "starts a comment"),
         (run("[sleep, 0,5]"), "two arguments"), (run("ls\n    env: {A: b,c}"), "the comma ends A"),
         (run("[echo, $DEBOUNCED_CODE]"), "without a shell"), (run("[ls, '|', wc]"), "without a shell"),
+        (run("if true; then ls"), "will refuse"),
         (run("[echo hi]"), "an item of its own"),
         ("buttons: {a: {key: A, cooldown: 1.000ms}}", "is 1ms; if the point is a thousands separator, write 1000ms"),
         ("initial_scene: HOME\nbuttons: {a: {key: A, scenes: [home]}}", #"did you mean "home""#),
@@ -82,7 +82,8 @@ struct WarningTests {
         "defaults: {timeout: 1s}\nbuttons: {a: {key: A, run: exit 0}, b: {key: B}}",
         filtered + "buttons: {a: {key: A, gesture: hold, consume: true}}",
         "devices: {}", "devices: {}\nbuttons: {a: {key: A, allow_trigger: true}}",
-        run("true && ls 2>&1 >&2 || true"), run("sleep 1 & sleep 2 & wait"), run(#"echo 'a & “b”' "sudo –l &" \&"#),
+        run("sleep 5 &"), run("true && ls 2>&1 >&2 || true"), run("sleep 1 & sleep 2 & wait"),
+        run(#"echo 'a & “b”' "sudo –l &" \&"#),
         run("echo sudo it’s 1 – 2 $((1 & (2))) ${#A}"), run(#"echo "$(echo "a & b")" # it's a comment"#),
         run("|\n      cat <<END\n      it's a & b\n      END"), run("[echo, '“a”', a & b, 'a,b']"), run("[echo,a,b]"),
         run("[cut, -d, '|', -f1]"), run("ls\n    on_reject: sleep 1 &"), run("sleep 1 &\n    guard: false"),

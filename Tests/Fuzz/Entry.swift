@@ -32,7 +32,7 @@ func configuration(_ text: String) -> Configuration {
 /// Whatever loads must also survive everything that is done with a configuration.
 private func fuzzConfiguration(_ bytes: [UInt8]) {
     guard let loaded = try? LoadedConfiguration(files: [("fuzz", bytes)]) else { return }
-    _ = Warnings.about(loaded)
+    _ = Warnings.about(loaded, on: .init(launchFault: { _ in nil }, syntaxFault: { _, _ in nil }))
     _ = MapDrawing.svg(of: ScreenMap(loaded.configuration, screens: []))
     let engine = Engine(loaded.configuration, mode: .replay(workTakes: .milliseconds(1)))
     for description in EngineFuzz.devices {
@@ -59,8 +59,8 @@ private func fuzzRecording(_ bytes: [UInt8]) {
     try? replayer.writeClone(to: "/dev/null", sparing: [])
     var gaps = Gaps()
     try? replayer.run { event in
-        let line = DatedEvent(event, wallOffset: nil).line
-        precondition((try? DatedEvent(json: JSONParser.parse(line[...]))) != nil)
+        let line = DatedEvent(event, wallOffset: nil).message.jsonLine
+        precondition((try? EventMessage(json: line).dated) != nil)
         gaps.add(isDown: event.seq % 2 == 1, at: event.time)
     }
     _ = (gaps.chatter, gaps.cooldown)
@@ -69,15 +69,13 @@ private func fuzzRecording(_ bytes: [UInt8]) {
 
 private func fuzzRequest(_ bytes: [UInt8]) {
     if case .failure(let error) = Request.parse(bytes[...]).request {
-        precondition((try? JSONParser.parse(error.line[...])) != nil)
+        precondition((try? JSON(json: Reply.failure(error).line(id: Request.parse(bytes[...]).id))) != nil)
     }
     if case .success(let request) = Request.parse(bytes[...]).request {
-        precondition(Request.parse(request.line[...]).request == .success(request))
+        precondition(Request.parse(request.jsonLine[...]).request == .success(request))
     }
-    guard let json = try? JSONParser.parse(bytes[...]) else { return }
-    precondition((try? JSONParser.parse(json.line[...])) == json)
-    let table = EventTable(names: [], clock: .wall, usesColour: false)
-    _ = (try? DatedEvent(json: json)).flatMap(table.row)
-    _ = (try? StatusReply(json: json)).map(Metrics.lines)
-    _ = FormatOne.decode(json)
+    if let json = try? JSON(json: bytes) { precondition((try? JSON(json: json.jsonLine)) != nil) }
+    _ = (try? EventMessage(json: bytes).dated).flatMap(EventTable(names: [], clock: .wall, usesColour: false).row)
+    _ = (try? StatusReply(json: bytes)).map(Metrics.lines)
+    _ = FormatOne.decode(bytes)
 }

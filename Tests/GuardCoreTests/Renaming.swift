@@ -18,11 +18,13 @@ struct Renaming {
         for before in old.buttons + absent {
             guard let after = new[button(before.name)] else { continue }
             var come = after.actions.filter { action in !before.actions.contains { $0.name == action.name } }
-            for isExact in [true, false] {
+            for (byRation, isExact) in [(true, true), (true, false), (false, true), (false, false)] {
                 for gone in before.actions
                 where new[after.name, gone.name] == nil && actions[[before.name, gone.name]] == nil {
                     let index = come.firstIndex {
-                        isExact ? $0.gesture == gone.gesture : ($0.gesture == .release) == (gone.gesture == .release)
+                        (!byRation || isRationed($0) == isRationed(gone))
+                            && (isExact
+                                ? $0.gesture == gone.gesture : ($0.gesture == .release) == (gone.gesture == .release))
                     }
                     actions[[before.name, gone.name]] = index.map { come.remove(at: $0).name }
                 }
@@ -34,6 +36,10 @@ struct Renaming {
                 groups[from] = to
             }
         }
+    }
+
+    private func isRationed(_ action: ActionSettings) -> Bool {
+        action.once || action.limit != nil || action.ack != nil || action.isDurable
     }
 
     func button(_ old: String) -> String { buttons[old] ?? old }

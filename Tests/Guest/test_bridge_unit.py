@@ -19,7 +19,7 @@ def test_it_works_with_no_password_and_with_one_that_only_root_can_read(service_
         run("systemctl", "start", UNIT)
         try:
             wait_for(lambda: "online" in broker.payloads(STATUS), "Python to start", SLOW)
-            wait_for(lambda: client.trigger("bell") and broker.payloads("debounced/bell/event"), "a press")
+            wait_for(lambda: client.trigger("bell") and broker.presses(), "a press")
             broker.publish("debounced/hall/bell/set", "off")
             broker.expect({"debounced/hall/bell/ready": "disabled"})
         finally:

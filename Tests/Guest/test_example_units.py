@@ -4,9 +4,9 @@ import shutil
 import socket
 from contextlib import contextmanager
 
-from support.examples import EXAMPLES, broker, needs, wait_for_port
+from support.examples import EXAMPLES, needs, wait_for_port
 from support.program import buttons, run
-from support.wait import PATIENCE, wait_for
+from support.wait import PATIENCE
 
 HANDSHAKE = (
     b"GET / HTTP/1.1\r\nHost: 127.0.0.1:8080\r\nOrigin: http://127.0.0.1:8080\r\nConnection: Upgrade\r\n"
@@ -44,16 +44,4 @@ def test_the_web_bridge_reaches_the_daemon(service_with):
             request = b'{"op":"subscribe"}'
             # One text frame, masked with zeros.
             page.sendall(bytes([0x81, 0x80 | len(request), 0, 0, 0, 0]) + request)
-            receive_until(page, b'{"button":"bell","ready":true}')
-
-
-@needs("mosquitto", "mosquitto_pub", "mosquitto_sub", "jq")
-def test_the_mqtt_bridge_publishes_a_press(service_with, folder):
-    shutil.copy(EXAMPLES / "mqtt/debounced-mqtt", "/usr/local/bin")
-    with (
-        service_with(buttons(bell={})) as client,
-        broker(folder, 1883) as messages,
-        started("mqtt/debounced-mqtt.service"),
-    ):
-        topic, payload = wait_for(lambda: client.trigger("bell") and messages(), "a press")[0]
-    assert (topic, payload["event_type"]) == ("debounced/bell/event", "press")
+            receive_until(page, b'"button":"bell"')

@@ -4,7 +4,6 @@ import json
 import signal
 import time
 
-from support.examples import EXAMPLES, environment, running
 from support.mqtt import STATUS, Bridge, Mosquitto, click
 from support.program import buttons, write
 from support.wait import SLOW, wait_for
@@ -48,19 +47,6 @@ def test_one_reason_gives_way_to_another(daemon, folder):
         broker.expect({"debounced/hall/bell/ready": "once"})
         client.ok("lock", button="bell")
         broker.expect({"debounced/hall/bell/ready": "locked"})
-
-
-def test_the_example_script_sends_no_late_press_to_a_stalled_broker(daemon, folder):
-    client = daemon.start(buttons(bell={}, door={}, probe={}))
-    with Mosquitto(folder).running() as broker:
-        script = EXAMPLES / "mqtt/debounced-mqtt", "-h", "127.0.0.1", "-p", broker.port
-        with running(*script, env=environment(daemon)):
-            wait_for(lambda: client.trigger("probe") and broker.payloads("debounced/probe/event"), "the script")
-            with broker.stalled():
-                for _ in range(3):
-                    client.trigger("bell")
-                time.sleep(4.5)
-            broker.expect_only_a_fresh_press(client)
 
 
 def test_hundreds_of_buttons_come_and_go(daemon, folder):

@@ -1,6 +1,5 @@
 """What the tests of examples/ share."""
 
-import json
 import os
 import shlex
 import shutil
@@ -90,20 +89,3 @@ def web_bridge(daemon, port):
     with running("env", f"PATH={BINARY.parent}", *exec_start(web_unit(port)), "--socket", daemon.socket):
         wait_for_port(port)
         yield f"http://127.0.0.1:{port}/"
-
-
-@contextmanager
-def broker(folder, port):
-    """Gives a function that lists the (topic, payload) pairs published so far."""
-    config = write(folder / "mosquitto.conf", f"listener {port} 127.0.0.1\nallow_anonymous true\n")
-    heard = folder / "heard"
-    subscriber = ["mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-v", "-t", "debounced/+/event"]
-
-    def messages():
-        pairs = (line.split(" ", 1) for line in heard.read_text().split("\n")[:-1])
-        return [(topic, json.loads(payload)) for topic, payload in pairs]
-
-    with running("mosquitto", "-c", config), heard.open("w") as file:
-        wait_for_port(port)
-        with running(*subscriber, stdout=file):
-            yield messages

@@ -31,14 +31,14 @@ class Device:
 
     def text(self):
         lines = [f'- node: "{self.node}"', "  evdev:", f'    name: "{self.name}"', "    id: [3, 4617, 1, 1]"]
-        lines.append(f"    codes: { ({0: [0]} | self.codes) }")
+        lines += ["    codes:", *(f"      {kind}: {codes}" for kind, codes in ({0: [0]} | self.codes).items())]
         if EV_ABS in self.codes:
-            lines.append("    absinfo: {0: [0, 99, 0, 0, 0], 1: [0, 99, 0, 0, 0]}")
+            lines += ["    absinfo:", "      0: [0, 99, 0, 0, 0]", "      1: [0, 99, 0, 0, 0]"]
             lines.append(f"    properties: [{INPUT_PROP_DIRECT}]")
         lines.append("  events:")
         for ms, events in sorted(self._frames):
             stamp = divmod(round(ms * 1000), 1_000_000)
-            lines.append(f"  - evdev: {[[*stamp, *event] for event in (*events, (0, 0, 0))]}")
+            lines += ["  - evdev:", *(f"    - {[*stamp, *event]}" for event in (*events, (0, 0, 0)))]
         return "\n".join(lines) + "\n"
 
 

@@ -65,7 +65,7 @@ class Mosquitto:
         return [payload for _, heard, payload in self._messages() if heard == topic]
 
     def presses(self, button="bell"):
-        return self.payloads(f"debounced/{button}/event")
+        return self.payloads(f"debounced/hall/{button}/action")
 
     def expect_only_a_fresh_press(self, client):
         """Presses arrive in order, so an older one of the bell would come before this one of the door."""

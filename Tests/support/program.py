@@ -10,13 +10,14 @@ import pytest
 from support.wait import PATIENCE
 
 ROOT = Path(__file__).resolve().parents[2]
-BINARY = Path(os.environ.get("DEBOUNCED_BINARY") or ROOT / ".build/release/debounced").absolute()
+BINARY = Path(os.environ.get("DEBOUNCED_BINARY") or ROOT / ".build/debug/debounced").absolute()
 RECORDINGS = Path(os.environ.get("RECORDINGS") or ROOT.parent / "shared/recordings")
 
 # Under qemu-user, BINARY is a script, and the process that runs is the emulator.
 EMULATED = os.environ.get("DEBOUNCED_EMULATED") == "1"
 
 needs_native = pytest.mark.skipif(EMULATED, reason="the program runs in an emulator")
+needs_release = pytest.mark.skipif(BINARY.parent.name == "debug", reason="only the release build is linked statically")
 needs_recordings = pytest.mark.skipif(not RECORDINGS.is_dir(), reason=f"no public recordings in {RECORDINGS}")
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 

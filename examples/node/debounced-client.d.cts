@@ -75,9 +75,30 @@ export interface Readiness {
 }
 
 export type Reason =
-  | "disabled" | "locked" | "once" | "no-listener" | "busy" | "sibling" | "cooldown" | "quiet" | "limit"
-  | "unconfirmed" | "unsaved" | "hidden" | "superseded" | "cancelled" | "chatter" | "too-short" | "extra-finger"
-  | "asleep" | "partial" | "not-together" | "reversed";
+  // generated: reason type
+  | "chatter"
+  | "too-short"
+  | "extra-finger"
+  | "not-together"
+  | "reversed"
+  | "partial"
+  | "asleep"
+  | "superseded"
+  | "cancelled"
+  | "disabled"
+  | "locked"
+  | "once"
+  | "no-listener"
+  | "busy"
+  | "sibling"
+  | "cooldown"
+  | "quiet"
+  | "limit"
+  | "unconfirmed"
+  | "unsaved"
+  | "hidden"
+  // end
+  ;
 
 export type Event =
   | Accepted

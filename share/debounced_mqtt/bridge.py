@@ -68,21 +68,19 @@ class Bridge:
         self._panel.take(message)
         match message.get("event"):
             case "accepted":
-                self._outbox.add_press(message["t_ms"] / 1000, self._publications(message))
+                self._outbox.add_press(message["t_ms"] / 1000, self._publication(message))
             # Replies that are still to come are newer than this event.
             case "stuck" | "device" | "scene" | "reload" if not self._daemon.awaits("subscribe", "status"):
                 self._ask_for_buttons()
         self._broker.probe()
 
-    def _publications(self, accepted: Message) -> list[Publication]:
+    def _publication(self, accepted: Message) -> Publication:
         button, action = accepted["button"], accepted["action"]
         fields = {"event_type": action, "button": button, "count": accepted.get("count")}
         payload = json.dumps(fields, separators=(",", ":"), ensure_ascii=False)
         if "state" in accepted:
-            own = Publication(self._topics.state(button, action), accepted["state"], is_retained=True)
-        else:
-            own = Publication(self._topics.of_button(button, "action"), payload)
-        return [Publication(self._topics.shared_event(button), payload), own]
+            return Publication(self._topics.state(button, action), accepted["state"], is_retained=True)
+        return Publication(self._topics.of_button(button, "action"), payload)
 
     def _hear_broker(self, news: Signal | Publication) -> None:
         match news:

@@ -7,7 +7,6 @@ the broker has just answered a probe. A press that is old by then is dropped, an
 import logging
 import time
 from collections import deque
-from collections.abc import Sequence
 
 from .broker import Broker, Publication
 
@@ -18,7 +17,7 @@ log = logging.getLogger(__name__)
 class Outbox:
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
-        self._presses: deque[tuple[float, Sequence[Publication]]] = deque()
+        self._presses: deque[tuple[float, Publication]] = deque()
         # What the broker retains, as far as this connection has seen.
         self._retained: dict[str, str] = {}
         self._dropped = 0
@@ -31,10 +30,10 @@ class Outbox:
         # What this connection has published is newer.
         self._retained.setdefault(publication.topic, publication.payload)
 
-    def add_press(self, moment: float, publications: Sequence[Publication]) -> None:
+    def add_press(self, moment: float, publication: Publication) -> None:
         """`moment` is on the monotonic clock, which the daemon shares."""
         if self._broker.is_connected:
-            self._presses.append((moment, publications))
+            self._presses.append((moment, publication))
         else:
             self._count_drop()
         self.drop_old_presses()
@@ -47,8 +46,7 @@ class Outbox:
     def send_presses(self) -> None:
         self.drop_old_presses()
         while self._presses:
-            for publication in self._presses.popleft()[1]:
-                self._send(publication)
+            self._send(self._presses.popleft()[1])
         if self._dropped:
             log.warning("presses dropped: %d", self._dropped)
             self._dropped = 0

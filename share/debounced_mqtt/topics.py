@@ -9,16 +9,11 @@ ONLINE, OFFLINE = "online", "offline"
 class Topics:
     def __init__(self, prefix: str, discovery_prefix: str, panel: str) -> None:
         self.node = f"debounced-{identifier(panel)}"
-        self._prefix = prefix
         self._discovery_prefix = discovery_prefix
         self._own = f"{prefix}/{_level(panel)}"
         self.availability = f"{self._own}/status"
         # They match the commands, and all that an earlier run may have left retained about a button.
         self.patterns = [self.discovery("+", "+"), f"{self._own}/+/+", f"{self._own}/+/state/+"]
-
-    def shared_event(self, button: str) -> str:
-        """The same for every panel, and the same as in examples/mqtt."""
-        return f"{self._prefix}/{_level(button)}/event"
 
     def of_button(self, button: str, leaf: str) -> str:
         return f"{self._own}/{_level(button)}/{leaf}"
@@ -43,5 +38,4 @@ def identifier(*names: str) -> str:
 
 
 def _level(name: str) -> str:
-    """As `@uri` in jq 1.6."""
-    return quote(name, safe="!*'()")
+    return quote(name, safe="")

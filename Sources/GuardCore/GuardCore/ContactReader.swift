@@ -23,12 +23,17 @@ final class ContactReader {
     private let clone: ClonedContacts?
     private let fingerLimit: Int
     private let size: ScreenSize?
-    /// By slot.
+    /// They are listed by slot.
     private var uses: Buffer<Use?>
 
     init(rules: Rules, source: Source, entry: DeviceEntry, routes: Routes, surface: Surface, clone: ClonedContacts?) {
-        (self.rules, contacts, self.source, self.routes, self.clone) = (rules, rules.contacts, source, routes, clone)
-        (fingerLimit, size) = (entry.fingers ?? .max, entry.size)
+        self.rules = rules
+        contacts = rules.contacts
+        self.source = source
+        self.routes = routes
+        self.clone = clone
+        fingerLimit = entry.fingers ?? .max
+        size = entry.size
         tracker = ContactTracker(surface: surface)
         uses = Buffer(repeatElement(nil, count: surface.slotCount))
     }
@@ -56,14 +61,14 @@ final class ContactReader {
         }
     }
 
-    func forwardPassages() {
-        while let passage = rules.forwarder.takePassage(for: source.id, ofKeys: false) {
-            switch passage.kind {
-            case .forward, .forwardWhole: clone?.admit(passage.press)
-            case .release, .interrupt, .endUnseen: clone?.ended(passage.press)
-            case .drop: clone?.forget(passage.press)
-            case .believe: clone?.believeLatest(of: passage.press, asItsStart: false)
-            case .restart: clone?.believeLatest(of: passage.press, asItsStart: true)
+    func forwardCloneOrders() {
+        while let order = rules.forwarder.takeCloneOrder(for: source.id, ofKeys: false) {
+            switch order.kind {
+            case .forward, .forwardWhole: clone?.admit(order.press)
+            case .release, .interrupt, .endUnseen: clone?.ended(order.press)
+            case .drop: clone?.forget(order.press)
+            case .believe: clone?.believeLatest(of: order.press, asItsStart: false)
+            case .restart: clone?.believeLatest(of: order.press, asItsStart: true)
             }
         }
     }
@@ -91,7 +96,8 @@ final class ContactReader {
     }
 
     private func land(_ sample: ContactSample, in slot: Int) -> PressID {
-        let (point, isPalm) = (tracker.surface.point(of: sample.axes), sample.axes.isPalm)
+        let point = tracker.surface.point(of: sample.axes)
+        let isPalm = sample.axes.isPalm
         if !isPalm, let press = contacts.nearestLifted(to: point, on: source.id) {
             move(press, to: sample, isBack: true)
             return press
@@ -136,7 +142,7 @@ final class ContactReader {
         rules.decide { _ in contacts.settleDoubt(about: press, by: point) }
         if isBack { rules.decide { _ in contacts.resume(press) } }
         // A sample that has just been believed is still the clone's latest.
-        forwardPassages()
+        forwardCloneOrders()
         clone?.sampled(press, sample)
         var isShown = false
         rules.decide { _ in

@@ -24,8 +24,12 @@ package final class Device {
             id: id, entry: entry, reach: surface?.reach(of: entry.radius, pixels: entry.size) ?? .standard)
         let routes = Routes(buttons: rules.buttons, placements: rules.placements, entry: entry, kind: description.kind)
         let clone = entry.access.filters ? Clone(description, surface: surface) : nil
-        (self.description, self.entry, self.id) = (description, entry, id)
-        (self.rules, self.routes, self.clone) = (rules, routes, clone)
+        self.description = description
+        self.entry = entry
+        self.id = id
+        self.rules = rules
+        self.routes = routes
+        self.clone = clone
         keyMap = KeyMap(description, surface: surface)
         self.source = source
         scanner = entry.scanner.map {
@@ -70,7 +74,7 @@ package final class Device {
 
     package var stuckCount: Int { rules.stuck.all.count { $0.device == id } }
 
-    /// For `idle`. A switch is never down, and neither is what the rules ignore.
+    /// It is for `idle`. A switch is never down, and neither is what the rules ignore.
     var hasInputDown: Bool {
         keys.holdsUnmappedKey
             || rules.presses.on(id).contains { $0.isDown && !$0.isIgnored && $0.press.key?.isToggle != true }
@@ -123,7 +127,7 @@ package final class Device {
             } else {
                 keys.read(event, isKernelMade: frame.kind == .kernelMade)
             }
-            keys.forwardPassages()
+            keys.forwardCloneOrders()
         }
     }
 
@@ -145,9 +149,9 @@ package final class Device {
 
     /// Brings the clone up to date with what the rules have decided.
     func flushClone() {
-        if rules.forwarder.hasPassages {
-            contacts?.forwardPassages()
-            keys.forwardPassages()
+        if rules.forwarder.hasCloneOrders {
+            contacts?.forwardCloneOrders()
+            keys.forwardCloneOrders()
         }
         clone?.flush(at: rules.now, sourceContacts: contacts?.count ?? 0, judgesContacts: routes.takesContacts)
     }

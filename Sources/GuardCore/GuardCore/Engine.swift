@@ -66,7 +66,7 @@ package final class Engine {
     private func report() {
         rules.finishSteps()
         // A timer that fired within the frame may have been about another device.
-        if rules.forwarder.hasPassages || hasUnseenSwitches { flushClones() } else { noteActivity() }
+        if rules.forwarder.hasCloneOrders || hasUnseenSwitches { flushClones() } else { noteActivity() }
     }
 
     /// A scene or a reload has brought buttons whose switches may be on already.
@@ -144,7 +144,7 @@ package final class Engine {
     /// All recordings have ended, so nothing is `idle` any more.
     package func inputEnded() { rules.idle.stop() }
 
-    /// The relative axes whose events matter, as bits. Nil if every event does.
+    /// The relative axes whose events matter, as bits. It returns nil if every event does.
     package func relativeAxesNeeded(from device: Device) -> UInt? {
         device.entry.access == .filter || rules.sleep.isWatching ? nil : steppedAxes
     }
@@ -185,7 +185,7 @@ package final class Engine {
     package var effectCount: Int { rules.reporter.effectCount + (rules.saves.isDue ? 1 : 0) }
     package var hasEffectsBeyondEvents: Bool { rules.reporter.hasEffectsBeyondEvents || rules.saves.isDue }
     package var lastingChanges: UInt64 { rules.saves.lastingChanges }
-    /// As of the last `endMoment`. `lightChanges` rises whenever this may have changed.
+    /// It is as of the last `endMoment`. `lightChanges` rises whenever this may have changed.
     package var lights: [Light] { rules.readiness.lights }
     package var lightChanges: UInt64 { rules.readiness.lightChanges }
 
@@ -200,12 +200,12 @@ package final class Engine {
     package func publish(_ body: Event.Body) { rules.reporter.publish(body) }
 
     package func status() -> [ButtonStatus] {
-        let (down, stuck) = (
-            Set(rules.presses.all.compactMap(\.press.button)), Set(rules.stuck.all.compactMap(\.button))
-        )
+        let down = Set(rules.presses.all.compactMap(\.press.button))
+        let stuck = Set(rules.stuck.all.compactMap(\.button))
         return zip(rules.buttons.all, rules.readiness.status()).map { button, plain in
             var status = plain
-            (status.isDown, status.isStuck) = (down.contains(button), stuck.contains(status.name))
+            status.isDown = down.contains(button)
+            status.isStuck = stuck.contains(status.name)
             status.placement = rules.placements.placement(of: button)
             return status
         }

@@ -26,13 +26,18 @@ final class KeyReader {
         rules: Rules, source: Source, routes: Routes, keys: KeyMap, clone: Clone?, reversal: Interval,
         codes: WithheldCodes?
     ) {
-        (reversals, self.codes) = (reversal > .zero ? Reversals(length: reversal) : nil, codes)
-        (self.rules, self.source, self.routes, self.keys, self.clone) = (rules, source, routes, keys, clone)
+        reversals = reversal > .zero ? Reversals(length: reversal) : nil
+        self.codes = codes
+        self.rules = rules
+        self.source = source
+        self.routes = routes
+        self.keys = keys
+        self.clone = clone
     }
 
     /// Whether a key that no button maps is held. The rules know of the others.
     var holdsUnmappedKey: Bool {
-        held.elements.contains { key in
+        held.contains { key in
             guard case .key(let code) = key, !keys.isPartOfContact(code) else { return false }
             return !rules.presses.on(source.id).contains { $0.press.key == key }
         }
@@ -59,8 +64,8 @@ final class KeyReader {
     /// Takes over the state that followed lost events, and fires nothing. With `catchesUp`, the clone gets the
     /// unmapped keys that went down unseen.
     func adopt(_ state: [InputEvent], catchesUp: Bool) {
-        forwardPassages()
-        let before = Array(held.elements)
+        forwardCloneOrders()
+        let before = held.array
         held.removeAll()
         times.forget()
         clone?.forgetSourceKeys()
@@ -80,9 +85,9 @@ final class KeyReader {
         releaseLooseKeys()
     }
 
-    func forwardPassages() {
-        while let passage = rules.forwarder.takePassage(for: source.id, ofKeys: true) {
-            switch (passage.kind, passage.key) {
+    func forwardCloneOrders() {
+        while let order = rules.forwarder.takeCloneOrder(for: source.id, ofKeys: true) {
+            switch (order.kind, order.key) {
             case (.forward, .key(let code)): clone?.setKey(code, isDown: true)
             case (.forwardWhole, .key(let code)): clone?.click(code, at: rules.now)
             case (.forward, .step(let code, let direction)), (.forwardWhole, .step(let code, let direction)):
@@ -90,7 +95,7 @@ final class KeyReader {
             // A chord can end while its last key is still held. That key then stays down until it comes up.
             case (.release, .key(let code)) where !isHeld(.key(code)), (.interrupt, .key(let code)):
                 clone?.setKey(code, isDown: false)
-            case (_, .code): codes?.take(passage)
+            case (_, .code): codes?.take(order)
             default: break
             }
         }
@@ -162,7 +167,7 @@ final class KeyReader {
             rules.fireTimersOfThisMoment()
             let refusal = refusal ?? (route.chord == nil || isTogether(route) ? nil : .notTogether)
             rules.decide { $0.keyWentDown(key, route, on: source, refusal: refusal) }
-            return forwardPassages()
+            return forwardCloneOrders()
         }
         guard case .key(let code) = key else { return }
         // Its contact is the press, and is dealt with at the end of the frame.
@@ -173,14 +178,14 @@ final class KeyReader {
 
     @inline(never)
     private func keyCameUp(_ key: Key, isKernelMade: Bool) {
-        guard let index = held.elements.firstIndex(of: key) else { return }
+        guard let index = held.firstIndex(of: key) else { return }
         held.remove(at: index)
         if routes.togetherChatter != nil { times.keyCameUp(key, at: rules.now) }
         rules.stuck.keyCameUp(key, on: source.id)
         for other in rules.presses.on(source.id) where rules.presses.involves(other, key) {
             rules.decide { isKernelMade ? $0.interrupt(other.press.id) : $0.lift(other.press.id) }
         }
-        forwardPassages()
+        forwardCloneOrders()
         releaseLooseKeys()
     }
 
@@ -195,15 +200,15 @@ final class KeyReader {
         rules.finishSteps()
         routes.refresh()
         if source.watchesForStuck && held.count > 1 { return routeBesideStuckKeys(for: key, inChords: inChords) }
-        return routes.route(for: key, among: held.elements, inChords: inChords)
+        return held.withElements { routes.route(for: key, among: $0, inChords: inChords) }
     }
 
     /// A stuck key is part of no chord.
     @inline(never)
     private func routeBesideStuckKeys(for key: Key, inChords: Bool) -> Route? {
         free.removeAll()
-        for other in held.elements where !rules.stuck.isStuck(other, on: source.id) { free.append(other) }
-        return routes.route(for: key, among: free.elements, inChords: inChords)
+        for index in held.indices where !rules.stuck.isStuck(held[index], on: source.id) { free.append(held[index]) }
+        return free.withElements { routes.route(for: key, among: $0, inChords: inChords) }
     }
 
     @inline(never)
@@ -212,7 +217,7 @@ final class KeyReader {
         if source.watchesForStuck { rules.stuck.keyWentDown(key, route, on: source) }
     }
 
-    /// True if the key has only bounced.
+    /// It returns true if the key has only bounced.
     @inline(never)
     private func continuePresses(of key: Key, mayBeginChord: inout Bool) -> Bool {
         var isBounce = false
@@ -226,7 +231,7 @@ final class KeyReader {
             isBounce = isBounce || other.press.key == key
             mayBeginChord = mayBeginChord && !rules.presses.isDown(other.press.id)
         }
-        forwardPassages()
+        forwardCloneOrders()
         return isBounce
     }
 
@@ -239,7 +244,7 @@ final class KeyReader {
                 rules.forwarder.isForwarded(other.press.id)
             else { continue }
             rules.decide { $0.end(other.press.id, interrupted: false) }
-            forwardPassages()
+            forwardCloneOrders()
             clone.closeFrame(at: rules.now)
         }
     }
@@ -251,5 +256,5 @@ final class KeyReader {
         }
     }
 
-    func isHeld(_ key: Key) -> Bool { held.elements.contains(key) }
+    func isHeld(_ key: Key) -> Bool { held.contains(key) }
 }

@@ -7,7 +7,7 @@ import GuardRules
 final class Routes {
     /// Whether regions apply to the device at all, as of the last `refresh`.
     private(set) var takesContacts: Bool = false
-    /// The longest `chatter` of the buttons that have `together`. Nil without any.
+    /// The longest `chatter` of the buttons that have `together`. It is nil without any.
     private(set) var togetherChatter: Interval?
     private let buttons: Buttons
     private let placements: Placements
@@ -29,7 +29,10 @@ final class Routes {
     private var regions: RegionIndex<ButtonID>?
 
     init(buttons: Buttons, placements: Placements, entry: DeviceEntry, kind: DeviceKind?) {
-        (self.buttons, self.placements, self.entry, self.kind) = (buttons, placements, entry, kind)
+        self.buttons = buttons
+        self.placements = placements
+        self.entry = entry
+        self.kind = kind
         rebuild()
     }
 
@@ -87,8 +90,13 @@ final class Routes {
     private func rebuild() {
         layout = buttons.layout
         for code in keys.indices { keys[code] = nil }
-        (others, anyKey, anywhere) = ([:], nil, nil)
-        (exact, globs, anyCode, togetherChatter) = ([:], [], nil, nil)
+        others = [:]
+        anyKey = nil
+        anywhere = nil
+        exact = [:]
+        globs = []
+        anyCode = nil
+        togetherChatter = nil
         let isScreen = kind == .touchscreen || kind == .pen || (entry.axes != nil && kind != .touchpad)
         var rectangles: [(rectangle: Rectangle, value: ButtonID)] = []
         var hasRegions = false

@@ -34,8 +34,12 @@ final class ScanReader {
     private var followsCode: Bool = false
 
     init(rules: Rules, source: Source, routes: Routes, settings: ScannerSettings, clone: Clone?) {
-        (self.rules, self.source, self.routes, self.settings) = (rules, source, routes, settings)
-        (speller, withheld) = (settings.layout.makeSpeller(), WithheldCodes(clone: clone, rules: rules))
+        self.rules = rules
+        self.source = source
+        self.routes = routes
+        self.settings = settings
+        speller = settings.layout.makeSpeller()
+        withheld = WithheldCodes(clone: clone, rules: rules)
     }
 
     /// The scan codes are taken too, since they would give a withheld code away.

@@ -16,15 +16,25 @@ final class WithheldCodes {
     private var newest: PressID?
     private var wasNewestForwarded: Bool = true
 
-    init(clone: Clone?, rules: Rules) { (self.clone, self.rules) = (clone, rules) }
+    init(clone: Clone?, rules: Rules) {
+        self.clone = clone
+        self.rules = rules
+    }
 
     func hold(_ own: [Stroke], for press: PressID) {
-        if clone != nil { (strokes[press], newest, wasNewestForwarded) = (own, press, false) }
+        if clone != nil {
+            strokes[press] = own
+            newest = press
+            wasNewestForwarded = false
+        }
     }
 
     /// For keys that press no button, or with nil for those that nobody may see. A tail shares the last code's fate.
     func pass(_ own: [Stroke]?, asTail: Bool) {
-        if !asTail { (newest, wasNewestForwarded) = (nil, own != nil) }
+        if !asTail {
+            newest = nil
+            wasNewestForwarded = own != nil
+        }
         if wasNewestForwarded {
             type(own ?? [])
         } else if let newest, let waiting = strokes[newest], waiting.count < Limits.codeLength {
@@ -33,12 +43,12 @@ final class WithheldCodes {
         }
     }
 
-    func take(_ passage: Passage) {
-        if passage.kind == .drop { strokes[passage.press] = nil }
-        guard passage.kind == .forward || passage.kind == .forwardWhole,
-            let own = strokes.removeValue(forKey: passage.press)
+    func take(_ order: CloneOrder) {
+        if order.kind == .drop { strokes[order.press] = nil }
+        guard order.kind == .forward || order.kind == .forwardWhole,
+            let own = strokes.removeValue(forKey: order.press)
         else { return }
-        if passage.press == newest { wasNewestForwarded = true }
+        if order.press == newest { wasNewestForwarded = true }
         type(own)
     }
 

@@ -25,8 +25,22 @@ public struct Buffer<Element>: ~Copyable {
     public var isEmpty: Bool { count == 0 }
     public var indices: Range<Int> { Range(uncheckedBounds: (0, count)) }
 
-    /// For searching and iterating. It is void once an element is added or removed.
-    public var elements: UnsafeBufferPointer<Element> { UnsafeBufferPointer(start: storage, count: count) }
+    public var last: Element? { isEmpty ? nil : self[count - 1] }
+    /// It copies, and so is not for the way of a press.
+    public var array: [Element] { Array(all) }
+
+    /// The pointer lives only inside the closure, which must not change this buffer.
+    @inline(__always)
+    public func withElements<Result, Failure>(_ body: (UnsafeBufferPointer<Element>) throws(Failure) -> Result)
+        throws(Failure) -> Result
+    { try body(all) }
+
+    public func firstIndex(where isWanted: (Element) -> Bool) -> Int? { indices.first { isWanted(self[$0]) } }
+    public func first(where isWanted: (Element) -> Bool) -> Element? { firstIndex(where: isWanted).map { self[$0] } }
+    public func contains(where isWanted: (Element) -> Bool) -> Bool { firstIndex(where: isWanted) != nil }
+    public func allSatisfy(_ holds: (Element) -> Bool) -> Bool { !contains { !holds($0) } }
+    public func count(where isCounted: (Element) -> Bool) -> Int { indices.count { isCounted(self[$0]) } }
+    public func filter(_ isWanted: (Element) -> Bool) -> [Element] { all.filter(isWanted) }
 
     public subscript(index: Int) -> Element {
         unsafeAddress { UnsafePointer(address(of: index)) }
@@ -79,6 +93,8 @@ public struct Buffer<Element>: ~Copyable {
         all.reverse()
     }
 
+    private var all: UnsafeBufferPointer<Element> { UnsafeBufferPointer(start: storage, count: count) }
+
     private func address(of index: Int) -> UnsafeMutablePointer<Element> {
         precondition(UInt(bitPattern: index) < UInt(bitPattern: count))
         return storage + index
@@ -92,4 +108,9 @@ public struct Buffer<Element>: ~Copyable {
         storage.deallocate()
         storage = larger
     }
+}
+
+extension Buffer where Element: Equatable {
+    public func firstIndex(of element: Element) -> Int? { firstIndex { $0 == element } }
+    public func contains(_ element: Element) -> Bool { firstIndex(of: element) != nil }
 }

@@ -9,7 +9,10 @@ public struct Point: Hashable, Sendable {
 
     public static var origin: Point { Point(units: 0, 0) }
 
-    private init(units x: Int64, _ y: Int64) { (self.x, self.y) = (x, y) }
+    private init(units x: Int64, _ y: Int64) {
+        self.x = x
+        self.y = y
+    }
 
     /// Clamps into the screen.
     @inline(__always)
@@ -51,7 +54,10 @@ public struct Rectangle: Hashable, Sendable {
     }
 
     private init(across left: Int64, _ right: Int64, down top: Int64, _ bottom: Int64) {
-        (self.left, self.right, self.top, self.bottom) = (left, right, top, bottom)
+        self.left = left
+        self.right = right
+        self.top = top
+        self.bottom = bottom
     }
 
     public var fractions: (x: Double, y: Double, width: Double, height: Double) {
@@ -70,7 +76,8 @@ public struct Rectangle: Hashable, Sendable {
     /// What is left above, below and on either side of `other`.
     public func subtracting(_ other: Rectangle) -> [Rectangle] {
         guard overlaps(other) else { return [self] }
-        let (upper, lower) = (max(top, other.top), min(bottom, other.bottom))
+        let upper = max(top, other.top)
+        let lower = min(bottom, other.bottom)
         return [
             Rectangle(across: left, right, down: top, upper), Rectangle(across: left, right, down: lower, bottom),
             Rectangle(across: left, other.left, down: upper, lower),
@@ -86,7 +93,7 @@ public struct Calibration: Hashable, Sendable {
 
     public static let identity: Calibration = Calibration(forX: [1, 0, 0], forY: [0, 1, 0])
 
-    /// By degrees clockwise.
+    /// They are listed by degrees clockwise.
     public static let rotations: [Int: Calibration] = [
         0: .identity,
         90: Calibration(forX: [0, -1, 1], forY: [1, 0, 0]),

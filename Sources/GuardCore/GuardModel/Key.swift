@@ -7,7 +7,7 @@ public enum Key: Hashable, Comparable, Sendable {
     }
 
     case key(UInt16)
-    /// A switch.
+    /// It is a switch.
     case toggle(UInt16)
     /// An axis, more than half way from its centre to one end.
     case axis(UInt16, Direction)

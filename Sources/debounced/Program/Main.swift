@@ -24,6 +24,7 @@ enum Main {
             throw Failure("a command is needed; see debounced --help", status: .wrongCall)
         }
         if name == "--version" { return try output.line("debounced \(version)") }
+        if name == "--tables" { return try output.bytes(Subcommand.tables.jsonLine) }
         if ["--help", "-h", "help"].contains(name) {
             return try output.lines(
                 Subcommand.all.first { $0.name == words.dropFirst().first }?.help ?? Subcommand.overview)

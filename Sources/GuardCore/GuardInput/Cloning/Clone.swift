@@ -7,7 +7,7 @@ public final class Clone {
     /// uinput takes no more.
     static let slotLimit: Int = 100
 
-    /// Nil for a device that has none.
+    /// It is nil for a device that has none.
     public let contacts: ClonedContacts?
     private let stream: CloneStream
     private let pointer: ClonedPointer?
@@ -23,7 +23,7 @@ public final class Clone {
         pointer = surface.map { ClonedPointer(description, surface: $0, stream: stream) }
     }
 
-    /// True for the keys that only sum up contacts, which are not the engine's to forward.
+    /// It returns true for the keys that only sum up contacts, which are not the engine's to forward.
     private func derives(key code: UInt16) -> Bool { pointer?.derives(key: code) ?? false }
 
     /// Takes an axis. One that says where a contact is, the clone works out itself.

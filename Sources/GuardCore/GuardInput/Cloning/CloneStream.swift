@@ -10,15 +10,15 @@ final class CloneStream {
 
     var hasOpenFrame: Bool { events.count > finishedCount }
 
-    func isDown(_ code: UInt16) -> Bool { down.elements.contains(code) }
+    func isDown(_ code: UInt16) -> Bool { down.contains(code) }
 
-    func firstDownKey(where isWanted: (UInt16) -> Bool) -> UInt16? { down.elements.first(where: isWanted) }
+    func firstDownKey(where isWanted: (UInt16) -> Bool) -> UInt16? { down.first(where: isWanted) }
 
     func send(_ event: InputEvent) { events.append(StampedEvent(time: .zero, event: event)) }
 
     /// Sends nothing if the key is in that state already, so that no reader sees half a press.
     func setKey(_ code: UInt16, isDown: Bool) {
-        let index = down.elements.firstIndex(of: code)
+        let index = down.firstIndex(of: code)
         guard isDown != (index != nil) else { return }
         if let index { down.remove(at: index) } else { down.append(code) }
         send(InputEvent(EventType.key, code, isDown ? 1 : 0))
@@ -45,6 +45,6 @@ final class CloneStream {
             events.removeAll()
             finishedCount = 0
         }
-        try send(events.elements)
+        try events.withElements(send)
     }
 }

@@ -44,7 +44,7 @@ public final class ClonedContacts {
     private var contacts: Buffer<Contact> = Buffer()
     /// Admitted, and not shown yet.
     private var waiting: Buffer<ContactID> = Buffer()
-    /// In the order of their slots.
+    /// It is in the order of their slots.
     private var occupants: Buffer<Occupant> = Buffer()
     /// By slot, as last sent.
     private var sent: Buffer<ContactAxes>
@@ -69,7 +69,8 @@ public final class ClonedContacts {
     /// The clone does not show the sample until it is told to.
     public func sampled(_ id: ContactID, _ sample: ContactSample) {
         guard let index = index(of: id) else { return }
-        (contacts[index].latest, contacts[index].isLifted) = (sample.axes, false)
+        contacts[index].latest = sample.axes
+        contacts[index].isLifted = false
         contacts[index].style.add(sample.style)
     }
 
@@ -93,7 +94,10 @@ public final class ClonedContacts {
     }
 
     public func ended(_ id: ContactID) {
-        if let index = index(of: id) { (contacts[index].hasEnded, contacts[index].isLifted) = (true, false) }
+        if let index = index(of: id) {
+            contacts[index].hasEnded = true
+            contacts[index].isLifted = false
+        }
     }
 
     public func admit(_ id: ContactID) { waiting.append(id) }
@@ -107,19 +111,21 @@ public final class ClonedContacts {
 
     /// The one that single-touch readers follow.
     var oldest: Shown? {
-        guard let oldest = occupants.elements.min(by: { $0.order < $1.order }), let index = index(of: oldest.contact)
+        guard let oldest = occupants.withElements({ $0.min { $0.order < $1.order } }),
+            let index = index(of: oldest.contact)
         else { return nil }
         return Shown(axes: sent[oldest.slot], style: contacts[index].style)
     }
 
     var usesLeftButton: Bool {
-        occupants.elements.contains { index(of: $0.contact).map { contacts[$0].style.usesLeftButton } ?? false }
+        occupants.contains { index(of: $0.contact).map { contacts[$0].style.usesLeftButton } ?? false }
     }
 
-    /// Makes the changes that fit in one frame. True if more are ready.
+    /// Makes the changes that fit in one frame. It returns true if more are ready.
     func step() -> Bool {
         justLifted = nil
-        var (place, hasMore) = (0, false)
+        var place = 0
+        var hasMore = false
         while place < occupants.count, let index = index(of: occupants[place].contact) {
             if contacts[index].hasEnded {
                 lift(occupant: place)
@@ -138,7 +144,7 @@ public final class ClonedContacts {
             guard justLifted == nil else { return true }
             guard let slot = freeSlot(preferring: contacts[index].sourceSlot) else {
                 // A held-back lift gives way. A finger that is down does not.
-                guard let lifted = occupants.elements.firstIndex(where: isLifted) else { break }
+                guard let lifted = occupants.firstIndex(where: isLifted) else { break }
                 if !hasMore { lift(occupant: lifted) }
                 return true
             }
@@ -157,9 +163,11 @@ public final class ClonedContacts {
     private func sendList() {
         hasListChanged = false
         let separator = InputEvent(EventType.sync, SyncCode.contactReport, 0)
-        for occupant in occupants.elements {
+        for at in occupants.indices {
+            let occupant = occupants[at]
             if hasTrackingIDs { stream.send(trackingID(of: occupant)) }
-            for code in codes.elements where sent[occupant.slot].wasReported(code) {
+            for at in codes.indices where sent[occupant.slot].wasReported(codes[at]) {
+                let code = codes[at]
                 stream.send(InputEvent(EventType.absolute, code, sent[occupant.slot][code]))
             }
             stream.send(separator)
@@ -174,7 +182,7 @@ public final class ClonedContacts {
     }
 
     private func freeSlot(preferring own: Int) -> Int? {
-        func isFree(_ slot: Int) -> Bool { !occupants.elements.contains { $0.slot == slot } }
+        func isFree(_ slot: Int) -> Bool { !occupants.contains { $0.slot == slot } }
         return own < sent.count && isFree(own) ? own : sent.indices.first(where: isFree)
     }
 
@@ -207,8 +215,9 @@ public final class ClonedContacts {
         if reporting == .slotted {
             stream.setAxis(AxisCode.slot, to: Int32(occupant.slot))
             if isNew { stream.send(trackingID(of: occupant)) }
-            for code in codes.elements
-            where axes[code] != sent[occupant.slot][code] || (isNew && axes.wasReported(code)) {
+            for at in codes.indices
+            where axes[codes[at]] != sent[occupant.slot][codes[at]] || (isNew && axes.wasReported(codes[at])) {
+                let code = codes[at]
                 stream.send(InputEvent(EventType.absolute, code, axes[code]))
             }
         }

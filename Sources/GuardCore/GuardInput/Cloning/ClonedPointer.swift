@@ -30,7 +30,8 @@ final class ClonedPointer {
     private var sourceKeys: Buffer<UInt16> = Buffer()
 
     init(_ description: DeviceDescription, surface: Surface, stream: CloneStream) {
-        (self.surface, self.stream) = (surface, stream)
+        self.surface = surface
+        self.stream = stream
         let isSingle = surface.reporting == .single
         let keys = (description.codes[EventType.key] ?? []).filter { surface.isTouchKey($0) || KeyCode.isTool($0) }
         self.keys = Buffer(keys.sorted())
@@ -49,12 +50,12 @@ final class ClonedPointer {
         self.axes = Buffer(axes)
     }
 
-    func derives(key code: UInt16) -> Bool { keys.elements.contains(code) }
+    func derives(key code: UInt16) -> Bool { keys.contains(code) }
 
-    /// True if the key is about contacts, and so must not pass through.
+    /// It returns true if the key is about contacts, and so must not pass through.
     func takes(key event: InputEvent) -> Bool {
         guard derives(key: event.code) else { return false }
-        if let index = sourceKeys.elements.firstIndex(of: event.code) { sourceKeys.remove(at: index) }
+        if let index = sourceKeys.firstIndex(of: event.code) { sourceKeys.remove(at: index) }
         if event.value != 0 { sourceKeys.append(event.code) }
         return true
     }
@@ -73,37 +74,40 @@ final class ClonedPointer {
     func forgetKeys() { sourceKeys.removeAll() }
 
     func mirror() {
-        for axis in axes.elements { stream.setAxis(axis.code, to: axis.sourceValue) }
-        for code in keys.elements { stream.setKey(code, isDown: sourceKeys.elements.contains(code)) }
+        for at in axes.indices { stream.setAxis(axes[at].code, to: axes[at].sourceValue) }
+        for at in keys.indices { stream.setKey(keys[at], isDown: sourceKeys.contains(keys[at])) }
     }
 
-    /// True if it needs another frame: a pointer that has moved on must not take the release with it.
+    /// It returns true if it needs another frame: a pointer that has moved on must not take the release with it.
     func follow(_ contacts: ClonedContacts, sourceContacts: Int) -> Bool {
         if let contact = contacts.oldest {
             // A touchpad can count more fingers than it can track.
-            let counted = sourceKeys.elements.reduce(0) { max($0, KeyCode.fingerCount($1) ?? 0) }
+            let counted = sourceKeys.indices.reduce(0) { max($0, KeyCode.fingerCount(sourceKeys[$1]) ?? 0) }
             show(contact, among: contacts, fingers: min(contacts.count + max(counted - sourceContacts, 0), 5))
             return false
         }
         let lifted = contacts.justLifted
-        if surface.reporting != .single && lifted == nil && sourceKeys.elements.contains(where: KeyCode.isPenTool) {
+        if surface.reporting != .single && lifted == nil && sourceKeys.contains(where: KeyCode.isPenTool) {
             // A pen that shares its node with a multitouch panel is no contact, and is left alone.
             mirror()
             return false
         }
-        for axis in axes.elements where axis.isPressure || hovers {
+        for index in axes.indices where axes[index].isPressure || hovers {
+            let axis = axes[index]
             let position = lifted.map { axis.value(for: $0) } ?? axis.sourceValue
             stream.setAxis(axis.code, to: axis.isPressure ? axis.sourceValue.map { _ in axis.range.minimum } : position)
         }
-        for code in keys.elements where lifted == nil || !KeyCode.isPenTool(code) {
-            stream.setKey(code, isDown: KeyCode.isPenTool(code) && sourceKeys.elements.contains(code))
+        for at in keys.indices where lifted == nil || !KeyCode.isPenTool(keys[at]) {
+            let code = keys[at]
+            stream.setKey(code, isDown: KeyCode.isPenTool(code) && sourceKeys.contains(code))
         }
         return lifted != nil
     }
 
     private func show(_ contact: ClonedContacts.Shown, among contacts: ClonedContacts, fingers: Int) {
-        for axis in axes.elements { stream.setAxis(axis.code, to: axis.value(for: contact.axes)) }
-        for code in keys.elements {
+        for index in axes.indices { stream.setAxis(axes[index].code, to: axes[index].value(for: contact.axes)) }
+        for at in keys.indices {
+            let code = keys[at]
             let isDown =
                 switch code {
                 case KeyCode.touch: contact.style.usesTouchKey || surface.reporting != .single

@@ -9,7 +9,7 @@ struct ContactList {
     }
 
     private(set) var reports: [Report] = []
-    /// True also for a list that is empty.
+    /// It is true also for a list that is empty.
     private(set) var isPresent: Bool = false
     private var open: Report = Report()
 

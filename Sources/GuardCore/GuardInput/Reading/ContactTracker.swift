@@ -37,7 +37,7 @@ public final class ContactTracker {
 
     private var isTouching: Bool { isTouchDown || isLeftDown }
 
-    /// Differs for each contact. Zero while the slot is empty.
+    /// Differs for each contact. It returns zero while the slot is empty.
     public func serial(in slot: Int) -> UInt64 { slots[slot].serial }
 
     /// Whether a contact is in the slot, or came and went there within the last frame.
@@ -52,7 +52,9 @@ public final class ContactTracker {
 
     public func read(_ frame: Frame) {
         serialsBeforeFrame = serials
-        (touchRose, foundContactsDown, lastTouchKey) = (false, false, nil)
+        touchRose = false
+        foundContactsDown = false
+        lastTouchKey = nil
         for index in 0..<slotsUsed { slots[index].hadBriefContact = false }
         if frame.kind == .resync { return adopt(frame.events) }
         for event in frame.events { apply(event, isKernelMade: frame.kind == .kernelMade) }
@@ -135,10 +137,10 @@ public final class ContactTracker {
         guard list.isPresent || !isTouching else { return }
         foundContactsDown = awaitsUnseenContacts && !touchRose
         awaitsUnseenContacts = false
-        list.match(to: slots.elements)
+        slots.withElements { list.match(to: $0) }
         for index in slots.indices where slots[index].serial != 0 && !list.continues(slot: index) { lift(index) }
         for report in list.reports {
-            guard let index = report.slot ?? slots.elements.firstIndex(where: { $0.serial == 0 }) else { continue }
+            guard let index = report.slot ?? slots.firstIndex(where: { $0.serial == 0 }) else { continue }
             if report.slot == nil { begin(index) }
             slots[index].axes = report.axes
         }
@@ -147,9 +149,11 @@ public final class ContactTracker {
     /// Takes over the state that followed lost events. What it does not mention is up.
     @inline(never)
     private func adopt(_ state: [InputEvent]) {
-        let hadContacts = slots.elements.contains { $0.serial != 0 }
+        let hadContacts = slots.contains { $0.serial != 0 }
         var confirmed: Set<Int> = []
-        (isTouchDown, isLeftDown, penTool) = (false, false, nil)
+        isTouchDown = false
+        isLeftDown = false
+        penTool = nil
         for event in state {
             if event.type == EventType.key, surface.isTouchKey(event.code) { note(touchKey: event) }
             if event.type == EventType.key { note(tool: event) }

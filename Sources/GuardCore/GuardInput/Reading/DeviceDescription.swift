@@ -15,7 +15,9 @@ public struct Axis: Hashable, Sendable {
 
     /// The end that the value is more than half way to, from the centre.
     public func end(nearTo value: Int32) -> Key.Direction? {
-        let (low, high, scaled) = (Int64(minimum), Int64(maximum), 4 * Int64(value))
+        let low = Int64(minimum)
+        let high = Int64(maximum)
+        let scaled = 4 * Int64(value)
         return scaled > low + 3 * high ? .plus : scaled < 3 * low + high ? .minus : nil
     }
 
@@ -36,7 +38,7 @@ public struct DeviceDescription: Sendable {
     public var product: UInt16 = 0
     public var version: UInt16 = 0
     public var properties: Set<UInt16> = []
-    /// By event type.
+    /// They are listed by event type.
     public var codes: [UInt16: Set<UInt16>] = [:]
     public var axes: [UInt16: Axis] = [:]
     /// The one that udev gives it.
@@ -51,7 +53,7 @@ public struct DeviceDescription: Sendable {
         axes[AxisCode.contactX] != nil && axes[AxisCode.contactY] != nil && axes[AxisCode.slot - 1] == nil
     }
 
-    /// Nil for a device that fits no kind, such as a lid switch or a bare rotary encoder.
+    /// It is nil for a device that fits no kind, such as a lid switch or a bare rotary encoder.
     public var kind: DeviceKind? {
         let keys = codes[EventType.key] ?? []
         let isGamepad = keys.contains(where: KeyCode.isGamepadButton)

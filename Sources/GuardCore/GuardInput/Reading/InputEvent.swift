@@ -17,7 +17,10 @@ public struct StampedEvent: Equatable, Sendable {
     public var time: Moment
     public let event: InputEvent
 
-    public init(time: Moment, event: InputEvent) { (self.time, self.event) = (time, event) }
+    public init(time: Moment, event: InputEvent) {
+        self.time = time
+        self.event = event
+    }
 }
 
 /// What a device reported at one moment.
@@ -37,7 +40,7 @@ public struct Frame: Sendable {
 
     public var time: Moment
     public var kind: Kind
-    /// Without the closing `SYN_REPORT`.
+    /// It comes without the closing `SYN_REPORT`.
     public var events: [InputEvent]
 
     public init(time: Moment = .zero, kind: Kind = .report, events: [InputEvent] = []) {

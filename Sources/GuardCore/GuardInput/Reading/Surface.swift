@@ -22,7 +22,7 @@ public struct Surface {
     private let yAxis: Axis
     private let calibration: Calibration
 
-    /// Nil for a device that has no contacts.
+    /// It is nil for a device that has no contacts.
     public init?(_ description: DeviceDescription, entry: DeviceEntry) {
         let kind = description.kind
         guard entry.axes != nil || kind == .touchscreen || kind == .touchpad || kind == .pen else { return nil }
@@ -31,7 +31,8 @@ public struct Surface {
         let contactX = Surface.contactCode(for: x)
         let contactY = Surface.contactCode(for: y)
         if description.isMultitouch, let contactX, let contactY {
-            (x, y) = (contactX, contactY)
+            x = contactX
+            y = contactY
             let slots = description.axes[AxisCode.slot]
             reporting = slots == nil ? .listed : .slotted
             slotCount = slots.map { Int(min(max($0.maximum, 0), 255)) + 1 } ?? 32
@@ -40,8 +41,10 @@ public struct Surface {
             slotCount = 1
         }
         guard let xAxis = description.axes[x], let yAxis = description.axes[y] else { return nil }
-        (xCode, yCode) = (x, y)
-        (self.xAxis, self.yAxis) = (xAxis, yAxis)
+        xCode = x
+        yCode = y
+        self.xAxis = xAxis
+        self.yAxis = yAxis
         touchesWithLeftButton = kind != .touchpad
         calibration = entry.calibration ?? description.calibration ?? .identity
     }

@@ -5,7 +5,7 @@ public enum Effect: Sendable {
     case start(Job)
     case stop(Job.ID)
     case save(Save)
-    /// The verdict on a trigger that had to wait for the disk. Nil where it now waits in `gather`.
+    /// The verdict on a trigger that had to wait for the disk. It is nil where it now waits in `gather`.
     case answer(ticket: UInt64, Event?)
     /// Until a command ends, actions that have one are rejected as busy.
     case commandLimitReached
@@ -29,7 +29,7 @@ public struct Job: Sendable {
     public var button: String?
     public var action: String?
     public var device: String?
-    /// Nil for this run's.
+    /// It is nil for this run's.
     public var instance: String?
     public var seq: UInt64?
     public var count: Int?
@@ -38,12 +38,18 @@ public struct Job: Sendable {
     public var state: Bool?
 
     public init(_ command: Command, device: String?, seq: UInt64?) {
-        (self.command, self.device, self.seq) = (command, device, seq)
+        self.command = command
+        self.device = device
+        self.seq = seq
     }
 
     public init(_ command: Command, for verdict: Verdict, seq: UInt64?) {
         self.init(command, device: verdict.device, seq: seq)
-        (button, action, count, reason) = (verdict.button, verdict.action, verdict.count, verdict.block?.reason)
-        (code, state) = (verdict.code, verdict.state)
+        button = verdict.button
+        action = verdict.action
+        count = verdict.count
+        reason = verdict.block?.reason
+        code = verdict.code
+        state = verdict.state
     }
 }

@@ -1,19 +1,7 @@
-/// Why a press or gesture was rejected, or why a button is not ready.
-public enum Reason: String, CaseIterable, Sendable {
-    case chatter
-    case tooShort = "too-short"
-    case extraFinger = "extra-finger"
-    case notTogether = "not-together"
-    case reversed, partial
-    case asleep, superseded, cancelled, disabled, locked, once
-    case noListener = "no-listener"
-    case busy, sibling, cooldown, quiet, limit, unconfirmed, unsaved, hidden
-}
-
 public struct Block: Equatable, Sendable {
     public let reason: Reason
     public let remaining: Interval?
-    /// The sibling's button.
+    /// It names the sibling's button.
     public let blocker: String?
 
     public init(_ reason: Reason, remaining: Interval? = nil, blocker: String? = nil) {
@@ -27,7 +15,7 @@ public struct Verdict: Equatable, Sendable {
     public var button: String
     public var action: String?
     public var device: String?
-    /// Nil when accepted.
+    /// It is nil when accepted.
     public var block: Block?
     public var count: Int = 1
     public var gap: Interval?
@@ -41,7 +29,10 @@ public struct Verdict: Equatable, Sendable {
     public var key: Key?
     public var point: Point?
 
-    public init(button: String, device: String?) { (self.button, self.device) = (button, device) }
+    public init(button: String, device: String?) {
+        self.button = button
+        self.device = device
+    }
 }
 
 public struct FinishedWork: Equatable, Sendable {
@@ -60,8 +51,12 @@ public struct FinishedWork: Equatable, Sendable {
     public let duration: Interval
 
     public init(button: String, action: String, of: UInt64, outcome: Outcome, exit: Int?, duration: Interval) {
-        (self.button, self.action, self.of) = (button, action, of)
-        (self.outcome, self.exit, self.duration) = (outcome, exit, duration)
+        self.button = button
+        self.action = action
+        self.of = of
+        self.outcome = outcome
+        self.exit = exit
+        self.duration = duration
     }
 }
 
@@ -85,7 +80,11 @@ public struct Event: Equatable, Sendable {
     public let time: Moment
     public let body: Body
 
-    public init(seq: UInt64, time: Moment, body: Body) { (self.seq, self.time, self.body) = (seq, time, body) }
+    public init(seq: UInt64, time: Moment, body: Body) {
+        self.seq = seq
+        self.time = time
+        self.body = body
+    }
 
     public var verdict: Verdict? { if case .verdict(let verdict) = body { verdict } else { nil } }
 

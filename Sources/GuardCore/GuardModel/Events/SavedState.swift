@@ -10,12 +10,12 @@ public struct SavedState: Equatable, Sendable {
     public var enabled: Set<String> = []
     /// What `once` and a windowless `limit` have used, by button and action.
     public var uses: [String: [String: Int]] = [:]
-    /// Nil until something has set one.
+    /// It is nil until something has set one.
     public var scene: String?
     public var timers: [SavedTimer] = []
     public var locks: [SavedLock] = []
     public var releases: Set<OwedRelease> = []
-    /// Oldest first.
+    /// They come oldest first.
     public var work: [SavedWork] = []
     /// The acceptances that waited for this state to reach the disk. `uses` and `timers` do not count them yet.
     public var acceptances: [SavedAcceptance] = []
@@ -34,7 +34,7 @@ public struct SavedTimer: Equatable, Sendable {
         case whole
         case key(Key)
         case spot(Point)
-        /// By its digest.
+        /// A digest stands for the code.
         case code(UInt64)
     }
 
@@ -47,8 +47,12 @@ public struct SavedTimer: Equatable, Sendable {
     public let length: Interval
 
     public init(button: String, action: String, kind: Kind, place: Place, end: Moment, length: Interval) {
-        (self.button, self.action, self.kind) = (button, action, kind)
-        (self.place, self.end, self.length) = (place, end, length)
+        self.button = button
+        self.action = action
+        self.kind = kind
+        self.place = place
+        self.end = end
+        self.length = length
     }
 }
 
@@ -75,7 +79,9 @@ public struct SavedLock: Equatable, Sendable {
     public var exempt: Set<String>
 
     public init(scope: Scope, end: Moment, exempt: Set<String>) {
-        (self.scope, self.end, self.exempt) = (scope, end, exempt)
+        self.scope = scope
+        self.end = end
+        self.exempt = exempt
     }
 }
 
@@ -85,7 +91,9 @@ public struct OwedRelease: Hashable, Sendable {
     public let device: String?
 
     public init(button: String, action: String, device: String?) {
-        (self.button, self.action, self.device) = (button, action, device)
+        self.button = button
+        self.action = action
+        self.device = device
     }
 }
 
@@ -95,7 +103,10 @@ public struct EarlierRun: Equatable, Sendable {
     /// What turns the acceptance's time into time since the epoch.
     public let wallOffset: Interval?
 
-    public init(instance: String, wallOffset: Interval?) { (self.instance, self.wallOffset) = (instance, wallOffset) }
+    public init(instance: String, wallOffset: Interval?) {
+        self.instance = instance
+        self.wallOffset = wallOffset
+    }
 }
 
 public struct SavedWork: Equatable, Sendable {
@@ -105,14 +116,17 @@ public struct SavedWork: Equatable, Sendable {
     public var action: String
     public var group: String?
     public var isDurable: Bool = true
-    /// Nil only where its command cannot have started.
+    /// It is nil only where its command cannot have started.
     public var started: Moment?
-    /// False once the command has ended.
+    /// It is false once the command has ended.
     public var hasCommand: Bool = false
-    /// Nil unless it is still awaited.
+    /// It is nil unless it is still awaited.
     public var ack: ActionSettings.Ack?
     public var outcome: FinishedWork.Outcome = .ok
     public var exit: Int?
 
-    public init(acceptance: Event, action: String) { (self.acceptance, self.action) = (acceptance, action) }
+    public init(acceptance: Event, action: String) {
+        self.acceptance = acceptance
+        self.action = action
+    }
 }

@@ -20,20 +20,23 @@ public struct ActionStatus: Equatable, Sendable {
     public var state: Bool?
 
     public init(name: String, block: Block?, usesLeft: Int?, work: [UInt64]) {
-        (self.name, self.block, self.usesLeft, self.work) = (name, block, usesLeft, work)
+        self.name = name
+        self.block = block
+        self.usesLeft = usesLeft
+        self.work = work
     }
 }
 
 public struct ButtonStatus: Equatable, Sendable {
     public let name: String
     public let group: String?
-    /// Nil while the button is ready.
+    /// It is nil while the button is ready.
     public var block: Block?
     /// What `state` events tell of that, which is less for a secret button.
     public var announcedReason: Reason?
     public var isDown: Bool = false
     public var isStuck: Bool = false
-    /// Nil without `confirm`.
+    /// It is nil without `confirm`.
     public var isArmed: Bool?
     public var placement: Placement?
     /// What a request has set, if any has.
@@ -41,17 +44,22 @@ public struct ButtonStatus: Equatable, Sendable {
     public var counts: Counts = Counts()
     public var actions: [ActionStatus] = []
 
-    public init(name: String, group: String?) { (self.name, self.group) = (name, group) }
+    public init(name: String, group: String?) {
+        self.name = name
+        self.group = group
+    }
 }
 
 /// What one button wants of its LED.
 public struct Light: Equatable, Sendable {
     public let target: LED.Target
-    /// The entries that the button's inputs name. Nil if one of them names none.
+    /// The entries that the button's inputs name. It is nil if one of them names none.
     public let devices: Set<String>?
     public let isLit: Bool
 
     public init(target: LED.Target, devices: Set<String>?, isLit: Bool) {
-        (self.target, self.devices, self.isLit) = (target, devices, isLit)
+        self.target = target
+        self.devices = devices
+        self.isLit = isLit
     }
 }

@@ -14,17 +14,23 @@ public struct ActionSettings: Equatable, Sendable {
 
     public struct Limit: Equatable, Sendable {
         public let count: Int
-        /// Nil counts since the last reset.
+        /// It is nil counts since the last reset.
         public let window: Interval?
 
-        public init(count: Int, window: Interval?) { (self.count, self.window) = (count, window) }
+        public init(count: Int, window: Interval?) {
+            self.count = count
+            self.window = window
+        }
     }
 
     public struct Repeat: Equatable, Sendable {
-        public let after: Interval
-        public let every: Interval
+        public var after: Interval
+        public var every: Interval
 
-        public init(after: Interval, every: Interval) { (self.after, self.every) = (after, every) }
+        public init(after: Interval, every: Interval) {
+            self.after = after
+            self.every = every
+        }
 
         /// Repeats keep to their beat, however late the press was accepted or its input came back.
         public func next(after now: Moment, forPressAt began: Moment) -> Moment {
@@ -47,7 +53,7 @@ public struct ActionSettings: Equatable, Sendable {
     public var name: String
     public var gesture: GestureKind = .press
     public var taps: Int = 1
-    /// A hold's `after`.
+    /// This is a hold's `after`.
     public var holdTime: Interval = .seconds(1)
     public var repeats: Repeat?
     public var setScene: String?
@@ -58,7 +64,7 @@ public struct ActionSettings: Equatable, Sendable {
     public var limit: Limit?
     public var once: Bool = false
     public var confirm: Confirm?
-    /// Nil where running work never blocks, as under `guard: false`.
+    /// It is nil where running work never blocks, as under `guard: false`.
     public var whileBusy: WhileBusy? = .reject
     public var ack: Ack?
     public var run: Command?

@@ -2,12 +2,12 @@
 public struct Binding: Equatable, Sendable {
     public enum Source: Hashable, Sendable {
         case key(Key)
-        /// Sorted.
+        /// They are sorted.
         case chord([Key])
         case anyKey
         case region(Region)
         case anywhere
-        /// What a scanner spells, by a glob. Nil is `any`.
+        /// What a scanner spells, by a glob. It is nil is `any`.
         case code(String?)
 
         public var isCode: Bool { if case .code = self { true } else { false } }
@@ -25,7 +25,7 @@ public struct Binding: Equatable, Sendable {
     }
 
     public let source: Source
-    /// The name of a device entry. Nil for every device.
+    /// The name of a device entry. It is nil for every device.
     public let device: String?
     /// The modifiers that a word such as `Ctrl` names besides, on the other side.
     public var twins: [Key] = []
@@ -47,10 +47,13 @@ public struct LED: Equatable, Sendable {
         case ready, busy, available, armed
     }
 
-    public let target: Target
-    public let when: When
+    public var target: Target
+    public var when: When
 
-    public init(target: Target, when: When) { (self.target, self.when) = (target, when) }
+    public init(target: Target, when: When = .available) {
+        self.target = target
+        self.when = when
+    }
 }
 
 public struct ButtonSettings: Equatable, Sendable {
@@ -62,18 +65,18 @@ public struct ButtonSettings: Equatable, Sendable {
     public var chatter: Interval = defaultChatter
     public var minPress: Interval = .zero
     public var maxPress: Interval = .zero
-    /// Nil for its device's.
+    /// It is nil for its device's.
     public var radius: Radius?
-    /// Nil for each action's cooldown.
+    /// It is nil for each action's cooldown.
     public var entryWait: Interval?
     /// The `within` of its tap actions.
     public var tapWindow: Interval = .milliseconds(400)
     public var group: String?
-    /// Nil for every scene.
+    /// It is nil for every scene.
     public var scenes: Set<String>?
     public var led: LED?
     public var allowsTrigger: Bool = false
-    /// False for `allow_trigger: guarded`.
+    /// It is false for `allow_trigger: guarded`.
     public var allowsForce: Bool = true
     public var together: Interval = .zero
     public var isExact: Bool = false

@@ -1,6 +1,6 @@
 /// A checked configuration, with every default and inherited value filled in.
 public struct Configuration: Equatable, Sendable {
-    /// Nil without a `devices` section, when every device is observed.
+    /// It is nil without a `devices` section, when every device is observed.
     public var devices: [DeviceEntry]?
     public var buttons: [ButtonSettings]
     public var initialScene: String = "default"
@@ -25,8 +25,8 @@ public struct Configuration: Equatable, Sendable {
 
 /// One entry of the `idle` section.
 public struct IdleSettings: Equatable, Sendable {
-    public let after: Interval
-    /// Nil for every scene.
+    public var after: Interval
+    /// It is nil for every scene.
     public var scenes: Set<String>?
     public var setScene: String?
     public var run: Command?
@@ -40,7 +40,7 @@ public enum Limits {
     public static let locksPerClient: Int = 64
     /// Also the number that may run in parallel.
     public static let queuedWork: Int = 8
-    /// For what no `while_busy` bounds: forced triggers and unguarded buttons that nobody acknowledges.
+    /// It is for what no `while_busy` bounds: forced triggers and unguarded buttons that nobody acknowledges.
     public static let workPerAction: Int = 1024
     public static let codeLength: Int = 4096
     /// The scanned codes that have timers.

@@ -25,7 +25,7 @@ public struct DeviceEntry: Equatable, Sendable {
     }
 
     public struct Wake: Equatable, Sendable {
-        /// Nil sleeps only on request.
+        /// It is nil sleeps only on request.
         public var after: Interval?
         public var grace: Interval = .milliseconds(500)
         public var run: Command?
@@ -34,17 +34,23 @@ public struct DeviceEntry: Equatable, Sendable {
     }
 
     public struct Stuck: Equatable, Sendable {
-        public let after: Interval
-        public let run: Command?
+        public var after: Interval
+        public var run: Command?
 
-        public init(after: Interval, run: Command? = nil) { (self.after, self.run) = (after, run) }
+        public init(after: Interval, run: Command? = nil) {
+            self.after = after
+            self.run = run
+        }
     }
 
     public struct Axes: Equatable, Sendable {
         public let x: UInt16
         public let y: UInt16
 
-        public init(x: UInt16, y: UInt16) { (self.x, self.y) = (x, y) }
+        public init(x: UInt16, y: UInt16) {
+            self.x = x
+            self.y = y
+        }
     }
 
     /// What events call the device.
@@ -69,5 +75,8 @@ public struct ScreenSize: Equatable, Sendable {
     public let width: Int
     public let height: Int
 
-    public init(width: Int, height: Int) { (self.width, self.height) = (width, height) }
+    public init(width: Int, height: Int) {
+        self.width = width
+        self.height = height
+    }
 }

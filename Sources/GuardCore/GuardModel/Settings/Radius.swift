@@ -15,7 +15,7 @@ public struct Reach: Equatable, Sendable {
     /// The screen's height over its width, where the radius is to be round.
     private let stretch: Float
 
-    /// Nil if the screen's size in the radius's unit is not known.
+    /// It is nil if the screen's size in the radius's unit is not known.
     public init?(_ radius: Radius, pixels: ScreenSize?, millimetres: (width: Double, height: Double)?) {
         switch radius {
         case .fraction(let fraction):
@@ -31,7 +31,10 @@ public struct Reach: Equatable, Sendable {
 
     public static var standard: Reach { Reach(length: Point.units(0.08), stretch: 1) }
 
-    private init(length: Int64, stretch: Float) { (self.length, self.stretch) = (length, stretch) }
+    private init(length: Int64, stretch: Float) {
+        self.length = length
+        self.stretch = stretch
+    }
 
     private init(_ count: Double, of width: Double, by height: Double) {
         // A little more, so that rounding cannot put a point that is exactly on the circle outside it.
@@ -42,7 +45,7 @@ public struct Reach: Equatable, Sendable {
         one.distance(to: other, stretch: Double(stretch))
     }
 
-    /// Nil if they are further apart than the radius.
+    /// It returns nil if they are further apart than the radius.
     public func nearness(of one: Point, to other: Point) -> Int64? {
         let distance = distance(from: one, to: other)
         return distance <= length ? distance : nil

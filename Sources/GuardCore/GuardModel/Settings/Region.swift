@@ -4,7 +4,7 @@ public struct Region: Hashable, Sendable {
         case percent(Double)
         case pixels(Double)
 
-        /// Nil for pixels on a screen of unknown size.
+        /// It returns nil for pixels on a screen of unknown size.
         public func fraction(of side: Int?) -> Double? {
             switch self {
             case .percent(let percent): percent / 100
@@ -19,10 +19,13 @@ public struct Region: Hashable, Sendable {
     public let height: Length
 
     public init(x: Length, y: Length, width: Length, height: Length) {
-        (self.x, self.y, self.width, self.height) = (x, y, width, height)
+        self.x = x
+        self.y = y
+        self.width = width
+        self.height = height
     }
 
-    /// In fractions of the screen, which they may exceed. Nil where that needs a size and there is none.
+    /// In fractions of the screen, which they may exceed. It returns nil where that needs a size and there is none.
     public func edges(on size: ScreenSize?) -> (left: Double, top: Double, right: Double, bottom: Double)? {
         guard let left = x.fraction(of: size?.width), let across = width.fraction(of: size?.width),
             let top = y.fraction(of: size?.height), let down = height.fraction(of: size?.height)

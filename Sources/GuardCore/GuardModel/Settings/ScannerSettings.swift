@@ -1,6 +1,6 @@
 /// Turns one device's keys into text.
 public protocol Speller: AnyObject {
-    /// Empty for a key that spells nothing, such as Shift.
+    /// It returns empty for a key that spells nothing, such as Shift.
     func keyWentDown(_ code: UInt16) -> String
     func keyCameUp(_ code: UInt16)
     /// Forgets a dead key that waits for its letter.
@@ -14,10 +14,10 @@ public protocol Layout: Sendable {
 }
 
 public struct ScannerSettings: Equatable, Sendable {
-    /// Enter, keypad Enter and Tab. Empty where only `gap` ends a code.
+    /// Enter, keypad Enter and Tab. It is empty where only `gap` ends a code.
     public var terminators: Set<UInt16> = [28, 96, 15]
     public var gap: Interval = .milliseconds(200)
-    public let layout: any Layout
+    public var layout: any Layout
 
     public init(layout: any Layout) { self.layout = layout }
 

@@ -23,6 +23,7 @@ struct Confirmation {
     }
 
     mutating func gestureWasJudged(at now: Moment, in scope: TimerScope, asUnconfirmed: Bool) {
-        (asked, subject) = (asUnconfirmed ? now : nil, scope.key)
+        asked = asUnconfirmed ? now : nil
+        subject = scope.key
     }
 }

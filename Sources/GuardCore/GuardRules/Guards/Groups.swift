@@ -9,18 +9,22 @@ import GuardModel
 final class Groups {
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let lasting: LastingState
     private let work: WorkTable
     private let gate: DurableGate
     /// By group, the actions that may be blocking. An idle member costs a press nothing.
     private var engaged: Buffer<[ActionID]> = Buffer()
-    /// By action. It is one for all of a button's keys and spots.
+    /// They are listed by action. It is one for all of a button's keys and spots.
     private var cooldownEnds: Buffer<Moment> = Buffer()
 
-    init(_ basics: Basics, lasting: LastingState, work: WorkTable, gate: DurableGate) {
-        (timers, buttons, reviews) = (basics.timers, basics.buttons, basics.reviews)
-        (self.lasting, self.work, self.gate) = (lasting, work, gate)
+    init(_ shared: SharedOwners, lasting: LastingState, work: WorkTable, gate: DurableGate) {
+        timers = shared.timers
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        self.lasting = lasting
+        self.work = work
+        self.gate = gate
     }
 
     /// Until when its siblings block the action.
@@ -37,7 +41,7 @@ final class Groups {
 
     func cooldownEnd(of action: ActionID) -> Moment { cooldownEnds[action] }
 
-    /// False if that changes nothing.
+    /// It returns false if that changes nothing.
     @discardableResult
     func prolongCooldown(of action: ActionID, to end: Moment) -> Bool {
         guard let group = buttons[buttons[action].button].group, end > max(cooldownEnds[action], timers.now) else {
@@ -52,9 +56,9 @@ final class Groups {
 
     func actionWasAccepted(_ action: ActionID) {
         let button = buttons[action].button
-        guard let group = buttons[button].group else { return reviews.add(button) }
+        guard let group = buttons[button].group else { return staleButtons.add(button) }
         engage(action, in: group)
-        reviews.addWithSiblings(
+        staleButtons.addWithSiblings(
             button, areAffected: buttons[action].hasWork || hasUsedOnce(action) || isCoolingDown(action))
     }
 

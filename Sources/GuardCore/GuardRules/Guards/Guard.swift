@@ -26,7 +26,7 @@ enum Guard: UInt8, CaseIterable {
         case gathering
         /// Lighting an LED that has `when: available`.
         case light
-        /// Counting as ready.
+        /// The button wants to count as ready.
         case readiness
     }
 
@@ -59,7 +59,7 @@ enum Guard: UInt8, CaseIterable {
         }
     }
 
-    /// False where the settings leave it off, so that a press need not ask it.
+    /// It returns false where the settings leave it off, so that a press need not ask it.
     func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
         switch self {
         case .disabled, .locked, .busy, .noRoom, .stopping: true

@@ -14,7 +14,7 @@ final class Guards {
 
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let lasting: LastingState
     private let locks: Locks
     private let listeners: Listeners
@@ -26,19 +26,25 @@ final class Guards {
     /// By attempt, the guards that stop it, as bits.
     private let stoppers: Buffer<UInt32> = Buffer(
         Guard.Attempt.allCases.map { attempt in Guards.bits { $0.stops(attempt) } })
-    /// By action.
+    /// They are listed by action.
     private var states: Buffer<State> = Buffer()
 
     init(
-        _ basics: Basics, lasting: LastingState, locks: Locks, listeners: Listeners, work: WorkTable,
+        _ shared: SharedOwners, lasting: LastingState, locks: Locks, listeners: Listeners, work: WorkTable,
         scopes: TimerScopes,
         gate: DurableGate
     ) {
         self.gate = gate
-        saves = basics.saves
-        (timers, buttons, reviews) = (basics.timers, basics.buttons, basics.reviews)
-        (self.lasting, self.locks, self.listeners, self.work, self.scopes) = (lasting, locks, listeners, work, scopes)
-        groups = Groups(basics, lasting: lasting, work: work, gate: gate)
+        saves = shared.saves
+        timers = shared.timers
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        self.lasting = lasting
+        self.locks = locks
+        self.listeners = listeners
+        self.work = work
+        self.scopes = scopes
+        groups = Groups(shared, lasting: lasting, work: work, gate: gate)
     }
 
     /// The first guard that stops the attempt now. Without a scope, no one key or spot is meant.
@@ -73,7 +79,7 @@ final class Guards {
         return max(limit.count - states[action].recent.count(at: timers.now, window: window), 0)
     }
 
-    /// Nil for a button without `confirm`.
+    /// It returns nil for a button without `confirm`.
     func isArmed(_ button: ButtonID) -> Bool? {
         guard buttons[button].hasConfirm else { return nil }
         return buttons[button].actions.contains { timers.now < armedUntil($0) }
@@ -133,7 +139,7 @@ final class Guards {
         {
             hasChanged = true
         }
-        if hasChanged { reviews.addWithSiblings(gesture.button) }
+        if hasChanged { staleButtons.addWithSiblings(gesture.button) }
         if hasChanged && states[action].keepsTimers { saves.request() }
     }
 
@@ -169,7 +175,8 @@ final class Guards {
         for action in changes.newActions { states.put(freshState(of: action), at: action.value) }
         for (action, before) in changes.changedActions {
             var state = freshState(of: action)
-            let (settings, entryWait) = (buttons[action].settings, buttons[buttons[action].button].settings.entryWait)
+            let settings = buttons[action].settings
+            let entryWait = buttons[buttons[action].button].settings.entryWait
             state.entryEnd = min(states[action].entryEnd, timers.now + (entryWait ?? settings.cooldown))
             states[action].recent.forgetExpired(at: timers.now, window: before.length(of: .limit))
             if settings.limit?.window != nil {
@@ -221,7 +228,8 @@ final class Guards {
     }
 
     private func freshState(of action: ActionID) -> State {
-        let (own, button) = (buttons[action].settings, buttons[buttons[action].button].settings)
+        let own = buttons[action].settings
+        let button = buttons[buttons[action].button].settings
         return State(
             guards: Guards.bits { $0.isSet(on: own, of: button) },
             keepsTimers: own.keeps(.cooldown) || own.keeps(.quiet) || own.keeps(.limit))

@@ -12,15 +12,15 @@ final class LastingState {
     private let saves: Saves
     /// Its timers are those of the actions that have left the configuration.
     private(set) var saved: SavedState = SavedState()
-    /// By action.
+    /// They are listed by action.
     private var digests: Buffer<Digest> = Buffer()
 
-    init(_ basics: Basics) {
-        buttons = basics.buttons
-        saves = basics.saves
+    init(_ shared: SharedOwners) {
+        buttons = shared.buttons
+        saves = shared.saves
     }
 
-    /// Nil until something has set one.
+    /// It is nil until something has set one.
     var scene: String? { saved.scene }
 
     var disabledAndAbsent: [String] { saved.disabled.filter { buttons.button(named: $0) == nil }.sorted() }
@@ -49,7 +49,7 @@ final class LastingState {
         saves.noteLastingChange(.sync)
     }
 
-    /// True if a request had disabled a button or group of that name, and the configuration has none now.
+    /// It returns true if a request had disabled a button or group of that name, and the configuration has none now.
     func forgetAbsent(_ scope: Scope) -> Bool {
         guard buttons.buttons(in: scope) == nil else { return false }
         let forgotten: String? =

@@ -4,11 +4,15 @@ import GuardModel
 final class Listeners {
     private let isLive: Bool
     private let buttons: Buttons
-    private let reviews: Reviews
-    /// With the buttons that each does it for. Nil is all.
+    private let staleButtons: StaleButtons
+    /// With the buttons that each does it for. It is nil is all.
     private var clients: [ClientID: Set<String>?] = [:]
 
-    init(_ basics: Basics) { (isLive, buttons, reviews) = (basics.mode.isLive, basics.buttons, basics.reviews) }
+    init(_ shared: SharedOwners) {
+        isLive = shared.mode.isLive
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+    }
 
     @inline(never)
     func hasOne(for button: ButtonID) -> Bool {
@@ -17,10 +21,10 @@ final class Listeners {
 
     func add(_ client: ClientID, for names: Set<String>?) {
         clients.updateValue(names, forKey: client)
-        reviews.addAll()
+        staleButtons.addAll()
     }
 
     func remove(_ client: ClientID) {
-        if clients.removeValue(forKey: client) != nil { reviews.addAll() }
+        if clients.removeValue(forKey: client) != nil { staleButtons.addAll() }
     }
 }

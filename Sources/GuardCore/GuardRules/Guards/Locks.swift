@@ -4,9 +4,9 @@ import GuardModel
 /// worked out from that.
 final class Locks {
     private struct Lock {
-        /// Nil once the client that set a timed lock has gone.
+        /// It is nil once the client that set a timed lock has gone.
         var client: ClientID?
-        /// Nil lasts as long as the client.
+        /// It is nil lasts as long as the client.
         let end: Moment?
         /// The buttons within its scope that have been unlocked since.
         var exempt: Set<String> = []
@@ -26,7 +26,11 @@ final class Locks {
     /// Until then some lock may hold, so that a press need not look at other times.
     private var horizon: Moment = .longAgo
 
-    init(_ basics: Basics) { (timers, buttons, saves) = (basics.timers, basics.buttons, basics.saves) }
+    init(_ shared: SharedOwners) {
+        timers = shared.timers
+        buttons = shared.buttons
+        saves = shared.saves
+    }
 
     var timed: [SavedLock] {
         locks.flatMap { scope, list in

@@ -6,7 +6,7 @@ import GuardModel
 ///     accepted       x   x           x
 ///     blocked            [-----------)[---)
 struct RecentAcceptances {
-    /// Oldest first.
+    /// They come oldest first.
     private(set) var times: ArraySlice<Moment> = []
 
     mutating func add(at now: Moment, limit: ActionSettings.Limit?) {

@@ -41,7 +41,7 @@ final class TimerScopes {
     private struct Spot {
         struct Place {
             let point: Point
-            /// Nil after a restart, when devices have new ids.
+            /// It is nil after a restart, when devices have new ids.
             let device: DeviceID?
             let press: PressID
             /// No earlier contact's timers run here.
@@ -50,7 +50,7 @@ final class TimerScopes {
 
         let scope: TimerScope
         let button: ButtonID
-        /// Nil until a contact is accepted or waits there.
+        /// It is nil until a contact is accepted or waits there.
         var place: Place?
         /// When its last timer runs out.
         var end: Moment = .longAgo
@@ -64,16 +64,20 @@ final class TimerScopes {
     private let clock: Timers
     private let buttons: Buttons
     private let codes: ScannedCodes
-    /// By action.
+    /// They are listed by action.
     private var shared: Buffer<GuardTimers> = Buffer()
     /// Of keys and spots, while they run.
     private var scoped: Buffer<Scoped> = Buffer()
     private var spots: Buffer<Spot> = Buffer()
     private var lastSpot: UInt64 = 0
 
-    init(_ basics: Basics) { (clock, buttons, codes) = (basics.timers, basics.buttons, basics.codes) }
+    init(_ shared: SharedOwners) {
+        clock = shared.timers
+        buttons = shared.buttons
+        codes = shared.codes
+    }
 
-    var holdCount: Int { spots.elements.reduce(0) { $0 + $1.holds } }
+    var holdCount: Int { spots.array.reduce(0) { $0 + $1.holds } }
 
     /// A contact that is near no running spot gets a fresh scope.
     func scope(of press: Press, on button: ButtonID) -> TimerScope {
@@ -85,7 +89,8 @@ final class TimerScopes {
             guard let place = spots[index].place, place.device ?? press.device == press.device,
                 let distance = press.source.reach.nearness(of: press.start, to: place.point), distance < least
             else { continue }
-            (nearest, least) = (spots[index].scope, distance)
+            nearest = spots[index].scope
+            least = distance
         }
         if let nearest { return nearest }
         lastSpot += 1
@@ -105,7 +110,7 @@ final class TimerScopes {
         if let spot = spot(for: gesture), takesSpot(action, obstacle) { place(spot, at: gesture.press) }
     }
 
-    /// False if that changes nothing. A spot that has run out comes back.
+    /// It returns false if that changes nothing. A spot that has run out comes back.
     func prolongTimers(of action: ActionID, after gesture: Gesture, _ obstacle: Obstacle?, by length: Interval) -> Bool
     {
         let before = timers(of: action, in: gesture.scope)
@@ -126,7 +131,7 @@ final class TimerScopes {
     }
 
     func release(for gesture: Gesture) {
-        if let spot = spots.elements.firstIndex(where: { $0.scope == gesture.scope }) { spots[spot].holds -= 1 }
+        if let spot = spots.firstIndex(where: { $0.scope == gesture.scope }) { spots[spot].holds -= 1 }
     }
 
     /// A drag leaves no spot, unless it went on from an earlier tap's.
@@ -163,7 +168,7 @@ final class TimerScopes {
 
     /// The action's timers, each under a name that outlives the daemon.
     func running(of action: ActionID) -> [(SavedTimer.Place, GuardTimers)] {
-        let own = scoped.elements.filter { $0.action == action }
+        let own = scoped.filter { $0.action == action }
         return [(.whole, shared[action])] + own.compactMap { one in place(of: one.scope).map { ($0, one.timers) } }
     }
 
@@ -202,12 +207,12 @@ final class TimerScopes {
         switch scope {
         case .shared: .whole
         case .key(let key): codes.digest(of: key).map { .code($0) } ?? .key(key)
-        case .spot: spots.elements.first { $0.scope == scope }?.place.map { .spot($0.point) }
+        case .spot: spots.first { $0.scope == scope }?.place.map { .spot($0.point) }
         }
     }
 
     private func restoreSpot(of button: ButtonID, at point: Point) -> TimerScope {
-        if let spot = spots.elements.first(where: { $0.button == button && $0.place?.point == point }) {
+        if let spot = spots.first(where: { $0.button == button && $0.place?.point == point }) {
             return spot.scope
         }
         lastSpot += 1
@@ -242,10 +247,10 @@ final class TimerScopes {
         if timers.end > now { scoped.append(Scoped(action: action, scope: scope, timers: timers)) }
     }
 
-    /// Makes it if need be. Nil for a gesture that has no spot.
+    /// Makes it if need be. It returns nil for a gesture that has no spot.
     private func spot(for gesture: Gesture) -> Int? {
         guard case .spot = gesture.scope else { return nil }
-        if let index = spots.elements.firstIndex(where: { $0.scope == gesture.scope }) { return index }
+        if let index = spots.firstIndex(where: { $0.scope == gesture.scope }) { return index }
         spots.removeAll { !isRunning($0) }
         if spots.count >= TimerScopes.spotLimit { makeRoom(on: gesture.button) }
         spots.append(Spot(scope: gesture.scope, button: gesture.button))
@@ -253,7 +258,7 @@ final class TimerScopes {
     }
 
     private func makeRoom(on button: ButtonID) {
-        guard spots.elements.count(where: { $0.button == button }) >= TimerScopes.spotLimit else { return }
+        guard spots.count(where: { $0.button == button }) >= TimerScopes.spotLimit else { return }
         let idle = spots.indices.lazy.filter { self.spots[$0].button == button && self.spots[$0].holds == 0 }
         guard let index = idle.first(where: { spots[$0].place == nil }) ?? idle.first else { return }
         let forgotten = spots.remove(at: index).scope

@@ -12,7 +12,7 @@ final class Verdicts {
     private struct Waiting {
         var gesture: Gesture
         let action: ActionID
-        /// Nil while it is gathered.
+        /// It is nil while it is gathered.
         let timer: Timers.Handle?
     }
 
@@ -24,7 +24,7 @@ final class Verdicts {
     private let agenda: Agenda
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let reporter: Reporter
     private let guards: Guards
     private let scopes: TimerScopes
@@ -35,26 +35,35 @@ final class Verdicts {
     private let isLive: Bool
     private let forwarder: Forwarder
     private var waiting: Buffer<Waiting> = Buffer()
-    /// By action.
+    /// They are listed by action.
     private var last: Buffer<Past> = Buffer()
     private var lastTriggered: (gesture: Gesture.ID, event: Event)?
     /// The triggers whose replies wait for the disk.
     private var unanswered: Set<Gesture.ID> = []
 
     init(
-        _ basics: Basics, guards: Guards, scopes: TimerScopes, work: WorkTable, commands: CommandSlots,
+        _ shared: SharedOwners, guards: Guards, scopes: TimerScopes, work: WorkTable, commands: CommandSlots,
         gate: DurableGate, forwarder: Forwarder
     ) {
-        (self.commands, self.gate, saves, isLive) = (commands, gate, basics.saves, basics.mode.isLive)
-        (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
-        (reviews, reporter) = (basics.reviews, basics.reporter)
-        (self.guards, self.scopes, self.work, self.forwarder) = (guards, scopes, work, forwarder)
+        self.commands = commands
+        self.gate = gate
+        saves = shared.saves
+        isLive = shared.mode.isLive
+        agenda = shared.agenda
+        timers = shared.timers
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        reporter = shared.reporter
+        self.guards = guards
+        self.scopes = scopes
+        self.work = work
+        self.forwarder = forwarder
     }
 
-    var settlingCount: Int { waiting.elements.count { $0.timer != nil } }
+    var settlingCount: Int { waiting.count { $0.timer != nil } }
 
     func isWaiting(_ press: PressID) -> Bool {
-        waiting.elements.contains { $0.gesture.press?.id == press } || gate.isHolding { $0.press?.id == press }
+        waiting.contains { $0.gesture.press?.id == press } || gate.isHolding { $0.press?.id == press }
     }
 
     func adopt(_ changes: Buttons.Changes) {
@@ -145,7 +154,7 @@ final class Verdicts {
         gesture.press?.source.isFiltered == true && !buttons[action].hasWork && !isDurable(action)
     }
 
-    /// False for a gesture that the guards reject.
+    /// It returns false for a gesture that the guards reject.
     @inline(never)
     private func holdsForDisk(_ gesture: Gesture, of action: ActionID, isForced: Bool) -> Bool {
         if gate.putBehind(gesture, for: action, isForced: isForced) { return true }
@@ -180,12 +189,12 @@ final class Verdicts {
     }
 
     private func takeSettling(for action: ActionID, in scope: TimerScope) -> Gesture? {
-        waiting.elements.firstIndex { $0.action == action && $0.timer != nil && $0.gesture.scope == scope }.map(remove)?
+        waiting.firstIndex { $0.action == action && $0.timer != nil && $0.gesture.scope == scope }.map(remove)?
             .gesture
     }
 
     private func takeGathered(for action: ActionID) -> Gesture? {
-        waiting.elements.firstIndex { $0.action == action && $0.timer == nil }.map(remove)?.gesture
+        waiting.firstIndex { $0.action == action && $0.timer == nil }.map(remove)?.gesture
     }
 
     private func remove(_ index: Int) -> Waiting {
@@ -239,7 +248,8 @@ final class Verdicts {
 
     func acceptOwedRelease(_ gesture: Gesture, of action: ActionID, device: String?) {
         var verdict = reporter.verdict(on: gesture, of: action)
-        (verdict.device, verdict.isInterrupted) = (device, true)
+        verdict.device = device
+        verdict.isInterrupted = true
         _ = work.begin(
             for: verdict, acceptance: announce(verdict, on: gesture), of: action, gesture: gesture.id, after: nil)
     }
@@ -273,7 +283,8 @@ final class Verdicts {
     func reject(_ press: Press, as reason: Reason, gap: Interval?) {
         guard let button = press.button else { return }
         var verdict = reporter.verdict(on: button, press: press)
-        (verdict.block, verdict.gap) = (Block(reason), gap)
+        verdict.block = Block(reason)
+        verdict.gap = gap
         verdict.sinceAccepted = buttons[button].actions.lazy.compactMap { self.last[$0].acceptance }.max().map {
             timers.now - $0
         }
@@ -298,7 +309,7 @@ final class Verdicts {
     private func reject(_ gesture: Gesture, of action: ActionID, as rejection: Verdict) {
         var verdict = rejection
         verdict.sinceAccepted = last[action].acceptance.map { timers.now - $0 }
-        reviews.add(gesture.button)
+        staleButtons.add(gesture.button)
         let seq = announce(verdict, on: gesture)?.seq
         guard let command = buttons[action].settings.onReject else { return }
         commands.run(

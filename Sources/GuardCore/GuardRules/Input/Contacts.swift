@@ -38,10 +38,12 @@ public final class Contacts {
     private var contacts: Buffer<Contact> = Buffer()
     private var doubts: Buffer<Doubt> = Buffer(capacity: 1)
 
-    init(_ basics: Basics, presses: Presses, stuck: StuckWatch, lifts: Lifts, forwarder: Forwarder) {
-        (timers, self.presses, self.stuck, self.lifts, self.forwarder) = (
-            basics.timers, presses, stuck, lifts, forwarder
-        )
+    init(_ shared: SharedOwners, presses: Presses, stuck: StuckWatch, lifts: Lifts, forwarder: Forwarder) {
+        timers = shared.timers
+        self.presses = presses
+        self.stuck = stuck
+        self.lifts = lifts
+        self.forwarder = forwarder
     }
 
     // MARK: Landing
@@ -50,13 +52,17 @@ public final class Contacts {
     public func nearestLifted(to point: Point, on device: DeviceID) -> PressID? {
         var nearest: PressID?
         var least = Int64.max
-        for contact in contacts.elements
-        where contact.source.id == device && !contact.isPalm && !presses.isDown(contact.id) {
+        for index in contacts.indices
+        where contacts[index].source.id == device && !contacts[index].isPalm && !presses.isDown(contacts[index].id) {
+            let contact = contacts[index]
             let doubted = doubt(about: contact.id).flatMap {
                 contact.source.reach.nearness(of: doubts[$0].point, to: point)
             }
             let distance = min(contact.source.reach.nearness(of: contact.position, to: point) ?? .max, doubted ?? .max)
-            if distance < least { (nearest, least) = (contact.id, distance) }
+            if distance < least {
+                nearest = contact.id
+                least = distance
+            }
         }
         return nearest
     }
@@ -64,7 +70,7 @@ public final class Contacts {
     /// The contacts that count towards `fingers`, oldest first: those that are down, or else those whose lift is held
     /// back.
     public func fingers(on device: DeviceID, down: Bool) -> some Collection<PressID> {
-        contacts.elements.lazy.filter { [self] in
+        contacts.indices.lazy.map { self.contacts[$0] }.filter { [self] in
             $0.source.id == device && !$0.isPalm && !$0.isFound && presses.isDown($0.id) == down
                 && !stuck.isStuck($0.id)
         }.map { $0.id }
@@ -180,14 +186,16 @@ public final class Contacts {
 
     @inline(never)
     private func becomeDrag(_ index: Int) {
-        let (id, device) = (contacts[index].id, contacts[index].source.id)
+        let id = contacts[index].id
+        let device = contacts[index].source.id
         contacts[index].isDrag = true
         lifts.forget(id)
         stuck.contactBecameDrag(id)
         presses.becameDrag(id)
         guard forwarder.isForwarded(id), !contacts[index].isPalm else { return }
         // One finger of a pinch may stay where it is.
-        for other in contacts.elements where other.source.id == device && presses.isDown(other.id) {
+        for at in contacts.indices where contacts[at].source.id == device && presses.isDown(contacts[at].id) {
+            let other = contacts[at]
             forwarder.pressBecameDrag(other.id)
         }
     }

@@ -1,7 +1,7 @@
 import GuardModel
 
 /// What a filtered device's clone is to do about one press.
-public struct Passage {
+public struct CloneOrder {
     public enum Kind {
         case forward
         /// Forward a press that is over already.
@@ -21,7 +21,7 @@ public struct Passage {
 
     public let kind: Kind
     public let press: PressID
-    /// Nil for a contact.
+    /// It is nil for a contact.
     public let key: Key?
     fileprivate let device: DeviceID
 }
@@ -58,16 +58,19 @@ public final class Forwarder {
     private let agenda: Agenda
     private let buttons: Buttons
     private var candidates: Buffer<Candidate> = Buffer()
-    private var passages: Buffer<Passage> = Buffer()
+    private var cloneOrders: Buffer<CloneOrder> = Buffer()
 
-    init(_ basics: Basics) { (agenda, buttons) = (basics.agenda, basics.buttons) }
+    init(_ shared: SharedOwners) {
+        agenda = shared.agenda
+        buttons = shared.buttons
+    }
 
-    public var hasPassages: Bool { !passages.isEmpty }
+    public var hasCloneOrders: Bool { !cloneOrders.isEmpty }
 
     /// The oldest that is about the device's keys, or else about its contacts.
-    public func takePassage(for device: DeviceID, ofKeys: Bool) -> Passage? {
-        passages.indices.first { passages[$0].device == device && (passages[$0].key != nil) == ofKeys }
-            .map { passages.remove(at: $0) }
+    public func takeCloneOrder(for device: DeviceID, ofKeys: Bool) -> CloneOrder? {
+        cloneOrders.indices.first { cloneOrders[$0].device == device && (cloneOrders[$0].key != nil) == ofKeys }
+            .map { cloneOrders.remove(at: $0) }
     }
 
     public func isForwarded(_ id: PressID) -> Bool { index(of: id).map { candidates[$0].isForwarded } ?? false }
@@ -106,7 +109,7 @@ public final class Forwarder {
     func pressEnded(_ press: Press, evenIfDown: Bool) {
         guard press.source.isFiltered else { return }
         guard let index = index(of: press.id) else {
-            return passages.append(Passage(kind: .drop, press: press.id, key: press.key, device: press.device))
+            return cloneOrders.append(CloneOrder(kind: .drop, press: press.id, key: press.key, device: press.device))
         }
         candidates[index].hasEnded = true
         pass(index, !candidates[index].isForwarded ? .endUnseen : evenIfDown ? .interrupt : .release)
@@ -115,16 +118,19 @@ public final class Forwarder {
 
     func contactWasBelieved(_ id: PressID, on source: Source, asItsStart: Bool) {
         if source.isFiltered {
-            passages.append(Passage(kind: asItsStart ? .restart : .believe, press: id, key: nil, device: source.id))
+            cloneOrders.append(
+                CloneOrder(kind: asItsStart ? .restart : .believe, press: id, key: nil, device: source.id))
         }
     }
 
     func keyWasAbandoned(_ key: Key, as id: PressID, on source: Source) {
-        if source.isFiltered { passages.append(Passage(kind: .interrupt, press: id, key: key, device: source.id)) }
+        if source.isFiltered {
+            cloneOrders.append(CloneOrder(kind: .interrupt, press: id, key: key, device: source.id))
+        }
     }
 
     func isConsistent(isUnderWay: (PressID) -> Bool, isAwaited: (PressID) -> Bool) -> Bool {
-        candidates.elements.allSatisfy {
+        candidates.allSatisfy {
             $0.hasEnded != isUnderWay($0.press) && $0.awaitedVerdicts >= 0
                 && ($0.awaitedVerdicts == 0 || isAwaited($0.press))
         }
@@ -149,9 +155,9 @@ public final class Forwarder {
         candidates.remove(at: index)
     }
 
-    private func pass(_ index: Int, _ kind: Passage.Kind) {
-        passages.append(
-            Passage(
+    private func pass(_ index: Int, _ kind: CloneOrder.Kind) {
+        cloneOrders.append(
+            CloneOrder(
                 kind: kind, press: candidates[index].press, key: candidates[index].key, device: candidates[index].device
             ))
     }

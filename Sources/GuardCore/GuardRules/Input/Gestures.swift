@@ -46,17 +46,23 @@ final class Gestures {
     private var lastID: Gesture.ID = 0
 
     init(
-        _ basics: Basics, taps: TapRuns, verdicts: Verdicts, guards: Guards, scopes: TimerScopes, forwarder: Forwarder
+        _ shared: SharedOwners, taps: TapRuns, verdicts: Verdicts, guards: Guards, scopes: TimerScopes,
+        forwarder: Forwarder
     ) {
-        (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
-        (saves, reporter) = (basics.saves, basics.reporter)
-        (self.taps, self.verdicts, self.guards, self.scopes, self.forwarder) = (
-            taps, verdicts, guards, scopes, forwarder
-        )
+        agenda = shared.agenda
+        timers = shared.timers
+        buttons = shared.buttons
+        saves = shared.saves
+        reporter = shared.reporter
+        self.taps = taps
+        self.verdicts = verdicts
+        self.guards = guards
+        self.scopes = scopes
+        self.forwarder = forwarder
     }
 
     var owedReleases: [OwedRelease] {
-        followed.elements.filter { $0.owesRelease }.flatMap { one in
+        followed.filter { $0.owesRelease }.flatMap { one in
             let names = reporter.verdict(on: one.button, press: one.press)
             return buttons[one.button].releaseActions.map {
                 OwedRelease(button: names.button, action: buttons[$0].settings.name, device: names.device)
@@ -170,14 +176,15 @@ final class Gestures {
     /// Fires one hold or repeat that is due, and comes back for the next. While the input is up, they wait.
     func reachMilestones(of id: PressID) {
         guard let index = index(of: id), followed[index].isDown else { return }
-        let (press, button) = (followed[index].press, followed[index].button)
+        let press = followed[index].press
+        let button = followed[index].button
         if let due = nextHold(of: index), due <= timers.now {
             if followed[index].holdsReached > 0 || !taps.finishRun(joinedBy: press, of: button) {
                 followed[index].holdsReached += 1
                 let reached = followed[index].holdsReached
                 if reached == buttons[button].holdTimes.count { fireHold(reached, of: press, on: button) }
             }
-        } else if let due = repeats.elements.firstIndex(where: { $0.press == id && $0.next <= timers.now }) {
+        } else if let due = repeats.firstIndex(where: { $0.press == id && $0.next <= timers.now }) {
             fireRepeat(due, of: press, on: button)
         } else {
             return scheduleMilestone(of: index)
@@ -187,7 +194,7 @@ final class Gestures {
 
     /// A press that may yet be a tap keeps the run open.
     func closeTapRun(of button: ButtonID, in scope: TimerScope) {
-        let isKeptOpen = followed.elements.contains { other in
+        let isKeptOpen = followed.contains { other in
             other.button == button && other.holdsReached == 0 && !other.press.isDrag && !other.isInChord
                 && taps.isRun(of: button, in: scope, joinedBy: other.press)
                 && scopes.scope(of: other.press, on: button) == scope
@@ -207,7 +214,8 @@ final class Gestures {
     }
 
     private func fireHold(_ number: Int, of press: Press, on button: ButtonID) {
-        let (gesture, after) = (newGesture(press, of: button), buttons[button].holdTimes[number - 1])
+        let gesture = newGesture(press, of: button)
+        let after = buttons[button].holdTimes[number - 1]
         for action in buttons[button].actions
         where buttons[action].settings.gesture == .hold && buttons[action].settings.holdTime == after {
             agenda.add(.submit(gesture, to: action))
@@ -239,7 +247,8 @@ final class Gestures {
     }
 
     private func nextHold(of index: Int) -> Moment? {
-        let (button, reached) = (followed[index].button, followed[index].holdsReached)
+        let button = followed[index].button
+        let reached = followed[index].holdsReached
         guard reached < buttons[button].holdTimes.count, !followed[index].press.isDrag, !followed[index].isDoubted,
             !followed[index].isInChord
         else { return nil }
@@ -249,7 +258,8 @@ final class Gestures {
     private func scheduleMilestone(of index: Int) {
         let id = followed[index].press.id
         var next = nextHold(of: index)
-        for repeating in repeats.elements where repeating.press == id {
+        for at in repeats.indices where repeats[at].press == id {
+            let repeating = repeats[at]
             next = min(repeating.next, next ?? repeating.next)
         }
         followed[index].timer = timers.move(followed[index].timer, to: next, as: .milestone(id))

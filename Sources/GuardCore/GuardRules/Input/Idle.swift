@@ -20,10 +20,12 @@ public final class Idle {
     private var fired: Set<Int> = []
     private var hasStopped: Bool = false
 
-    init(_ basics: Basics, scenes: Scenes, commands: CommandSlots) {
-        (timers, buttons, reporter, self.scenes, self.commands) = (
-            basics.timers, basics.buttons, basics.reporter, scenes, commands
-        )
+    init(_ shared: SharedOwners, scenes: Scenes, commands: CommandSlots) {
+        timers = shared.timers
+        buttons = shared.buttons
+        reporter = shared.reporter
+        self.scenes = scenes
+        self.commands = commands
     }
 
     public var isWatching: Bool { !entries.isEmpty }
@@ -31,7 +33,8 @@ public final class Idle {
     /// `inputsSoFar` changes with each input that goes down, so that one which is up again already is noticed.
     public func note(isInputDown: Bool, inputsSoFar: UInt64) {
         guard isInputDown != self.isInputDown || inputsSoFar != self.inputsSoFar else { return }
-        (self.isInputDown, self.inputsSoFar) = (isInputDown, inputsSoFar)
+        self.isInputDown = isInputDown
+        self.inputsSoFar = inputsSoFar
         restart()
     }
 

@@ -22,10 +22,12 @@ final class Lifts {
     /// The verdicts of `press` actions on the contacts that are under way, and no drags.
     private var judged: Buffer<Judged> = Buffer()
 
-    init(_ basics: Basics, presses: Presses, scenes: Scenes, guards: Guards) {
-        (timers, buttons, self.presses, self.scenes, self.guards) = (
-            basics.timers, basics.buttons, presses, scenes, guards
-        )
+    init(_ shared: SharedOwners, presses: Presses, scenes: Scenes, guards: Guards) {
+        timers = shared.timers
+        buttons = shared.buttons
+        self.presses = presses
+        self.scenes = scenes
+        self.guards = guards
     }
 
     func contactWasJudged(_ gesture: Gesture, by action: ActionID, _ obstacle: Obstacle?) {
@@ -35,7 +37,8 @@ final class Lifts {
 
     /// The contact came up, or `max_press` lifted it on the clone.
     func appMayClick(_ id: PressID) {
-        for one in judged.elements where one.gesture.press?.id == id {
+        for index in judged.indices where judged[index].gesture.press?.id == id {
+            let one = judged[index]
             guards.prolongTimers(of: one.action, after: one.gesture, one.obstacle, by: Lifts.afterLift)
             // The app changes its screen at the lift too, and a firm press would use up the new buttons' wait.
             guard one.obstacle == nil, buttons[one.action].settings.setScene != nil,

@@ -8,7 +8,7 @@ public final class Placements {
 
     init(buttons: Buttons) { self.buttons = buttons }
 
-    /// Nil where the configuration's rectangle holds.
+    /// It returns nil where the configuration's rectangle holds.
     public func placement(of button: ButtonID) -> Placement? {
         buttons[button].settings.isMovable ? placed[buttons[button].settings.name]?.last?.placement : nil
     }

@@ -9,7 +9,9 @@ public struct Route {
     public let chord: Int32?
 
     public init(to button: ButtonID, isWildcard: Bool = false, chord: Int32? = nil) {
-        (self.button, self.isWildcard, self.chord) = (button, isWildcard, chord)
+        self.button = button
+        self.isWildcard = isWildcard
+        self.chord = chord
     }
 }
 
@@ -24,8 +26,11 @@ public struct Source {
     public let watchesForStuck: Bool
 
     public init(id: DeviceID, entry: DeviceEntry, reach: Reach) {
-        (self.id, self.reach) = (id, reach)
-        (isFiltered, isSteady, watchesForStuck) = (entry.access.filters, entry.isSteady, entry.stuck != nil)
+        self.id = id
+        self.reach = reach
+        isFiltered = entry.access.filters
+        isSteady = entry.isSteady
+        watchesForStuck = entry.stuck != nil
     }
 }
 
@@ -38,7 +43,10 @@ public struct Landing {
     public let route: Route?
 
     public init(at point: Point, _ route: Route?, on source: Source, bridge: Interval) {
-        (self.point, self.route, self.source, self.bridge) = (point, route, source, bridge)
+        self.point = point
+        self.route = route
+        self.source = source
+        self.bridge = bridge
     }
 }
 
@@ -49,17 +57,22 @@ public struct Press {
     /// Where a contact landed.
     let start: Point
     let source: Source
-    /// Of a chord, the one that came down last. Nil for a contact.
+    /// Of a chord, the one that came down last. It is nil for a contact.
     public let key: Key?
-    /// Nil for an input that presses nothing, which is followed only to bridge its dropouts.
+    /// It is nil for an input that presses nothing, which is followed only to bridge its dropouts.
     public let button: ButtonID?
     let isWildcard: Bool
     /// It has been more than `radius` from its start, or has become a palm.
     var isDrag: Bool = false
 
     init(_ id: PressID, _ route: Route?, key: Key? = nil, start: Point, on source: Source, at began: Moment) {
-        (self.id, self.key, self.start, self.source, self.began) = (id, key, start, source, began)
-        (button, isWildcard) = (route?.button, route?.isWildcard ?? false)
+        self.id = id
+        self.key = key
+        self.start = start
+        self.source = source
+        self.began = began
+        button = route?.button
+        isWildcard = route?.isWildcard ?? false
     }
 
     var device: DeviceID { source.id }
@@ -71,7 +84,7 @@ struct Gesture {
     typealias ID = UInt64
 
     let id: ID
-    /// Nil for a gesture from software.
+    /// It is nil for a gesture from software.
     var press: Press?
     /// How many gestures this one stands for.
     var count: Int = 1
@@ -80,7 +93,7 @@ struct Gesture {
     let button: ButtonID
     var isRepeat: Bool = false
     var isInterrupted: Bool = false
-    /// Of a `change`.
+    /// It is that of a `change`.
     var state: Bool?
 }
 

@@ -56,11 +56,17 @@ public final class Presses {
     private var lastID: PressID = 0
 
     init(
-        _ basics: Basics, sleep: Sleep, gestures: Gestures, switches: Switches, verdicts: Verdicts, forwarder: Forwarder
+        _ shared: SharedOwners, sleep: Sleep, gestures: Gestures, switches: Switches, verdicts: Verdicts,
+        forwarder: Forwarder
     ) {
-        (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
+        agenda = shared.agenda
+        timers = shared.timers
+        buttons = shared.buttons
         self.switches = switches
-        (self.sleep, self.gestures, self.verdicts, self.forwarder) = (sleep, gestures, verdicts, forwarder)
+        self.sleep = sleep
+        self.gestures = gestures
+        self.verdicts = verdicts
+        self.forwarder = forwarder
     }
 
     // MARK: Questions
@@ -77,7 +83,7 @@ public final class Presses {
         one.press.key == key || (one.chord != nil && chord(of: one).contains(key))
     }
 
-    /// Empty for a single key.
+    /// It returns empty for a single key.
     public func chord(of one: Held) -> [Key] {
         guard let button = one.press.button, let input = one.chord else { return [] }
         return buttons[button].settings.inputs[Int(input)].source.keys
@@ -139,7 +145,8 @@ public final class Presses {
         timers.cancel(held[index].lengthTimer)
         held[index].press = Press(
             id, landing.route, start: landing.point, on: landing.source, at: held[index].press.began)
-        (held[index].chatter, held[index].countsAt) = (chatter(of: landing), .never)
+        held[index].chatter = chatter(of: landing)
+        held[index].countsAt = .never
         guard let button = landing.route?.button else { return forwarder.pressCounted(held[index].press) }
         gestures.pressBegan(held[index].press)
         if !held[index].isDown { gestures.inputCameUp(id) }
@@ -245,7 +252,8 @@ public final class Presses {
     @inline(__always)
     private func begin(_ new: Held, refusal: Reason?, hasLength: Bool = true) {
         held.append(new)
-        let (index, isAsleep) = (held.count - 1, sleep.swallowsPress(on: new.press.device))
+        let index = held.count - 1
+        let isAsleep = sleep.swallowsPress(on: new.press.device)
         if let reason = isAsleep ? .asleep : refusal {
             held[index].isRefused = true
             return verdicts.reject(new.press, as: reason, gap: nil)
@@ -300,7 +308,8 @@ public final class Presses {
     private func startIgnoring(_ index: Int) {
         let press = held[index].press
         held[index].press = Press(press.id, nil, key: press.key, start: press.start, on: press.source, at: press.began)
-        (held[index].isIgnored, held[index].countsAt) = (true, .never)
+        held[index].isIgnored = true
+        held[index].countsAt = .never
     }
 
     private func ignore(_ key: Key, chatter: Interval, on source: Source) -> PressID {

@@ -4,7 +4,7 @@ import GuardModel
 final class ScannedCodes {
     private struct Entry {
         let digest: UInt64
-        /// Nil where only its timers are known, from before a restart.
+        /// It is nil where only its timers are known, from before a restart.
         var text: String?
         var lastSeen: UInt64
     }

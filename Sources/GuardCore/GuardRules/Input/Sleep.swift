@@ -30,8 +30,11 @@ public final class Sleep {
     private var members: Buffer<Member> = Buffer(capacity: 1)
     private var lastInput: Moment
 
-    init(_ basics: Basics, commands: CommandSlots) {
-        (timers, reporter, self.commands, lastInput) = (basics.timers, basics.reporter, commands, basics.timers.now)
+    init(_ shared: SharedOwners, commands: CommandSlots) {
+        timers = shared.timers
+        reporter = shared.reporter
+        self.commands = commands
+        lastInput = shared.timers.now
     }
 
     /// Whether input on any device matters.
@@ -54,7 +57,7 @@ public final class Sleep {
         lastInput = timers.now
     }
 
-    /// Wakes the device if it is asleep. True if a press that begins now must be withheld.
+    /// Wakes the device if it is asleep. It returns true if a press that begins now must be withheld.
     public func swallowsPress(on device: DeviceID) -> Bool {
         guard let member = members.indices.first(where: { members[$0].device == device }),
             let index = members[member].screen
@@ -74,7 +77,7 @@ public final class Sleep {
     }
 
     func adopt(_ entries: [DeviceEntry]) {
-        let before = Dictionary(screens.elements.map { ($0.entry, $0) }) { first, _ in first }
+        let before = Dictionary(screens.array.map { ($0.entry, $0) }) { first, _ in first }
         screens.removeAll()
         for entry in entries {
             guard let wake = entry.wake else { continue }

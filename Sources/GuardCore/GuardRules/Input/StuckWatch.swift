@@ -8,7 +8,7 @@ import GuardModel
 public final class StuckWatch {
     private struct Watched {
         let source: Source
-        /// Nil for a contact.
+        /// It is nil for a contact.
         let key: Key?
         /// A contact's press. A key has one only once it is stuck.
         var press: PressID?
@@ -29,14 +29,18 @@ public final class StuckWatch {
     private var entries: Buffer<(device: DeviceID, name: String, settings: DeviceEntry.Stuck)> = Buffer(capacity: 1)
     private var watched: Buffer<Watched> = Buffer()
 
-    init(_ basics: Basics, presses: Presses, lifts: Lifts, commands: CommandSlots) {
-        (timers, buttons, reporter) = (basics.timers, basics.buttons, basics.reporter)
-        (self.presses, self.lifts, self.commands) = (presses, lifts, commands)
+    init(_ shared: SharedOwners, presses: Presses, lifts: Lifts, commands: CommandSlots) {
+        timers = shared.timers
+        buttons = shared.buttons
+        reporter = shared.reporter
+        self.presses = presses
+        self.lifts = lifts
+        self.commands = commands
     }
 
     /// The device of each input that is stuck, and the button that it would press.
     public var all: [(device: DeviceID, button: String?)] {
-        watched.elements.filter { $0.isStuck }.map { ($0.source.id, $0.button) }
+        watched.filter { $0.isStuck }.map { ($0.source.id, $0.button) }
     }
 
     public func deviceCame(_ device: DeviceID, entry: DeviceEntry) {
@@ -106,7 +110,8 @@ public final class StuckWatch {
         guard let entry = entry(of: source.id) else { return }
         var new = Watched(source: source, key: key, press: press, due: timers.now + entries[entry].settings.after)
         if let button = route?.button {
-            (new.button, new.chatter) = (buttons[button].settings.name, buttons[button].settings.chatter)
+            new.button = buttons[button].settings.name
+            new.chatter = buttons[button].settings.chatter
         }
         watched.append(new)
         resume(watched.count - 1)
@@ -129,7 +134,8 @@ public final class StuckWatch {
         watched[index].isStuck = true
         watched[index].press = press
         guard let entry = entry(of: watched[index].source.id) else { return }
-        let (device, button) = (entries[entry].name, watched[index].button)
+        let device = entries[entry].name
+        let button = watched[index].button
         let event = reporter.publish(.stuck(device: device, button: button, isDown: true))
         guard let command = entries[entry].settings.run else { return }
         var job = Job(command, device: device, seq: event.seq)

@@ -26,8 +26,11 @@ public final class Switches {
     private var holding: [Press] = []
     private var progress: [ActionID: Progress] = [:]
 
-    init(_ basics: Basics, gestures: Gestures, guards: Guards) {
-        (agenda, buttons, self.gestures, self.guards) = (basics.agenda, basics.buttons, gestures, guards)
+    init(_ shared: SharedOwners, gestures: Gestures, guards: Guards) {
+        agenda = shared.agenda
+        buttons = shared.buttons
+        self.gestures = gestures
+        self.guards = guards
     }
 
     func isOn(_ button: ButtonID) -> Bool { holding.contains { $0.button == button } }
@@ -70,7 +73,7 @@ public final class Switches {
         progress[action, default: Progress()].lastFired = state
     }
 
-    /// Passes on one state that need wait no longer. False if there is none.
+    /// Passes on one state that need wait no longer. It returns false if there is none.
     func passNext() -> Bool {
         let free = progress.filter { $1.waiting != nil && isFree($0) }.keys.min()
         guard let action = free, let gesture = progress[action]?.waiting.take() else { return false }

@@ -7,7 +7,7 @@ import GuardModel
 ///     taps: 2                    x      if a larger count has an action too; otherwise at once
 final class TapRuns {
     private struct Run {
-        /// The last tap's.
+        /// It is the last tap's.
         let gesture: Gesture
         let count: Int
         /// When `within` runs out. A press that began before then keeps the run open.
@@ -21,8 +21,11 @@ final class TapRuns {
     private let scopes: TimerScopes
     private var runs: Buffer<Run> = Buffer()
 
-    init(_ basics: Basics, scopes: TimerScopes) {
-        (agenda, timers, buttons, self.scopes) = (basics.agenda, basics.timers, basics.buttons, scopes)
+    init(_ shared: SharedOwners, scopes: TimerScopes) {
+        agenda = shared.agenda
+        timers = shared.timers
+        buttons = shared.buttons
+        self.scopes = scopes
     }
 
     var count: Int { runs.count }
@@ -52,7 +55,7 @@ final class TapRuns {
         return press.began < runs[index].end && press.began >= runs[index].gesture.press?.began ?? press.began
     }
 
-    /// The press is turning into a hold or a drag. False if that ends no run.
+    /// The press is turning into a hold or a drag. It returns false if that ends no run.
     func finishRun(joinedBy press: Press, of button: ButtonID) -> Bool {
         guard buttons[button].mostTaps > 1, case let scope = scopes.scope(of: press, on: button),
             isRun(of: button, in: scope, joinedBy: press)

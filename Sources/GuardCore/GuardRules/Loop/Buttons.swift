@@ -12,7 +12,7 @@ public final class Buttons {
         let hasConfirm: Bool
         /// Each `after` of its holds once, shortest first.
         let holdTimes: [Interval]
-        /// Zero without a `tap` action.
+        /// It is zero without a `tap` action.
         let mostTaps: Int
         /// Whether anything is left to fire after a press has been judged.
         let hasLaterGestures: Bool
@@ -30,9 +30,12 @@ public final class Buttons {
             func ids(of gesture: GestureKind) -> [ActionID] {
                 zip(actions, settings.actions).filter { $1.gesture == gesture }.map(\.0)
             }
-            (self.settings, self.actions) = (settings, actions)
-            (pressActions, releaseActions) = (ids(of: .press), ids(of: .release))
-            (changeActions, hasConfirm) = (ids(of: .change), settings.actions.contains { $0.confirm != nil })
+            self.settings = settings
+            self.actions = actions
+            pressActions = ids(of: .press)
+            releaseActions = ids(of: .release)
+            changeActions = ids(of: .change)
+            hasConfirm = settings.actions.contains { $0.confirm != nil }
             holdTimes = Set(settings.actions.filter { $0.gesture == .hold }.map(\.holdTime)).sorted()
             mostTaps = settings.actions.filter { $0.gesture == .tap }.map(\.taps).max() ?? 0
             hasLaterGestures = settings.actions.contains { $0.gesture != .press || $0.repeats != nil }
@@ -63,7 +66,7 @@ public final class Buttons {
         var changedActions: [(action: ActionID, before: ActionSettings)] = []
     }
 
-    /// In file order.
+    /// It is in file order.
     public private(set) var all: [ButtonID] = []
     public private(set) var scene: String
     /// Rises whenever an input may go to another button than before.
@@ -96,7 +99,7 @@ public final class Buttons {
         self.button(named: button).flatMap { action(named: name, of: $0) }
     }
 
-    /// Nil if there is no such button or group.
+    /// It returns nil if there is no such button or group.
     func buttons(in scope: Scope) -> [ButtonID]? {
         switch scope {
         case .button(let name): button(named: name).map { [$0] }
@@ -128,7 +131,9 @@ public final class Buttons {
             freeButtons.append(id)
         }
         freeActions += changes.goneActions.sorted()
-        (buttonsByName, groupsByName, members) = ([:], [:], [])
+        buttonsByName = [:]
+        groupsByName = [:]
+        members = []
         for (position, id) in all.enumerated() {
             buttonsByName[buttons[id].settings.name] = id
             buttons[id].position = position

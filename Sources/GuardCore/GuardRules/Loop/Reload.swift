@@ -21,10 +21,10 @@ public struct Reload {
         removed.forEach(rules.scopes.clear)
         // Groups get new ids, so what waits for a review is spelt out first.
         var unreviewed: [ButtonID] = []
-        rules.reviews.takeEach { if !removed.contains($0) { unreviewed.append($0) } }
+        rules.staleButtons.takeEach { if !removed.contains($0) { unreviewed.append($0) } }
 
         let changes = rules.buttons.adopt(configuration, succession)
-        rules.reviews.adopt(changes)
+        rules.staleButtons.adopt(changes)
         rules.reporter.adopt(changes)
         rules.lasting.adopt(succession, outlines: outlines, timers: timers, busy: rules.work.all.map { $0.button })
         rules.locks.adopt(succession)
@@ -38,10 +38,10 @@ public struct Reload {
         Snapshots(rules).restoreReturnedTimers()
         stored.map(Snapshots(rules).restore)
         if !outdated.isEmpty { rules.saves.request() }
-        unreviewed.forEach(rules.reviews.add)
+        unreviewed.forEach(rules.staleButtons.add)
         rules.scenes.adopt(configuration)
         rules.readiness.adopt(changes)
-        rules.reviews.addAll()
+        rules.staleButtons.addAll()
         rules.sleep.adopt(configuration.devices ?? [])
         rules.idle.adopt(configuration.idle)
         if !outdated.isEmpty { rules.contacts.forgetRestarts() }
@@ -53,7 +53,7 @@ public struct Reload {
         rules.reporter.numbering.skip(past: lastSeq)
         Snapshots(rules).restore(stored)
         rules.scenes.resume()
-        rules.reviews.addAll()
+        rules.staleButtons.addAll()
         rules.finishSteps()
     }
 

@@ -6,7 +6,7 @@ public struct Requests {
 
     public init(_ rules: Rules) { self.rules = rules }
 
-    /// Nil gives the buttons back to what the configuration says.
+    /// It returns nil gives the buttons back to what the configuration says.
     public func setEnabled(_ isEnabled: Bool?, _ scope: Scope) throws(Refusal) {
         if isEnabled != false, rules.lasting.forgetAbsent(scope) { return }
         let chosen = try buttons(in: scope)
@@ -14,7 +14,7 @@ public struct Requests {
         if isEnabled != false { correct(chosen) { $0.wereEnabled($1, in: scope) } }
         rules.gate.withdraw { _, action, _ in rules.lasting.isEnabled(action) ? nil : .cancelled }
         rules.finishSteps()
-        chosen.forEach(rules.reviews.add)
+        chosen.forEach(rules.staleButtons.add)
         for button in chosen
         where !rules.buttons[button].actions.contains(where: {
             rules.lasting.isEnabled($0) && !rules.buttons[$0].isRelease
@@ -33,11 +33,11 @@ public struct Requests {
             rules.scopes.clear(button)
             rules.lifts.clear(button)
             rules.guards.reset(button)
-            rules.reviews.add(button)
+            rules.staleButtons.add(button)
         }
         rules.work.cancelStrays(in: scope)
         rules.finishSteps()
-        if let first = chosen.first { rules.reviews.addWithSiblings(first) }
+        if let first = chosen.first { rules.staleButtons.addWithSiblings(first) }
         rules.locks.lift(from: scope, timedOnly: true)
         rules.lasting.forgetUses(of: chosen)
         correct(chosen) { $0.wereReset($1) }
@@ -47,7 +47,7 @@ public struct Requests {
     public func lock(_ scope: Scope, for duration: Interval?, client: ClientID) throws(Refusal) {
         let chosen = try buttons(in: scope)
         try rules.locks.add(scope, for: duration, client: client)
-        chosen.forEach(rules.reviews.add)
+        chosen.forEach(rules.staleButtons.add)
         rules.gate.withdraw { gesture, _, isForced in !isForced && chosen.contains(gesture.button) ? .locked : nil }
         rules.finishSteps()
     }
@@ -60,7 +60,7 @@ public struct Requests {
     /// Lifts every lock from those buttons, whoever set it.
     public func unlock(_ scope: Scope) throws(Refusal) {
         let chosen = try buttons(in: scope)
-        chosen.forEach(rules.reviews.add)
+        chosen.forEach(rules.staleButtons.add)
         rules.locks.lift(from: scope, timedOnly: false)
         correct(chosen) { $0.wereUnlocked($1) }
     }
@@ -90,7 +90,7 @@ public struct Requests {
         return result
     }
 
-    /// False if no such work awaits an acknowledgement. `instance` names an earlier run.
+    /// It returns false if no such work awaits an acknowledgement. `instance` names an earlier run.
     public func acknowledge(_ seq: UInt64, of instance: String? = nil, succeeded: Bool) -> Bool {
         defer { rules.finishSteps() }
         if rules.work.acknowledge(seq, of: instance, succeeded: succeeded) { return true }
@@ -152,7 +152,7 @@ public struct Requests {
         try rules.sleep.setAsleep(isAsleep, entry: name)
     }
 
-    /// Replaces the client's earlier subscription. Nil for `names` means every button.
+    /// Replaces the client's earlier subscription. It returns nil for `names` means every button.
     public func subscribe(_ client: ClientID, to names: Set<String>?, acknowledges: Bool) throws(Refusal) {
         if let unknown = names?.filter({ rules.buttons.button(named: $0) == nil }).min() {
             throw .unknownButton(unknown)
@@ -164,7 +164,7 @@ public struct Requests {
     public func clientLeft(_ client: ClientID) {
         rules.listeners.remove(client)
         rules.placements.clientLeft(client)
-        if rules.locks.clientLeft(client) { rules.reviews.addAll() }
+        if rules.locks.clientLeft(client) { rules.staleButtons.addAll() }
     }
 
     /// For a driver whose effects are piling up. Gestures are then rejected as busy.

@@ -23,7 +23,7 @@ public final class Rules {
     let codes: ScannedCodes = ScannedCodes()
     let agenda: Agenda = Agenda()
     let timers: Timers
-    let reviews: Reviews
+    let staleButtons: StaleButtons
     let lasting: LastingState
     let locks: Locks
     let listeners: Listeners
@@ -46,38 +46,39 @@ public final class Rules {
         buttons = Buttons(
             scene: scene.flatMap { configuration.scenes.contains($0) ? $0 : nil } ?? configuration.initialScene)
         reporter = Reporter(mode: mode, buttons: buttons, timers: timers, codes: codes, lastSeq: lastSeq)
-        reviews = Reviews(buttons: buttons)
+        staleButtons = StaleButtons(buttons: buttons)
         saves = Saves(mode: mode)
-        let basics = Basics(
-            mode: mode, agenda: agenda, timers: timers, buttons: buttons, reviews: reviews, reporter: reporter,
+        let shared = SharedOwners(
+            mode: mode, agenda: agenda, timers: timers, buttons: buttons, staleButtons: staleButtons,
+            reporter: reporter,
             saves: saves, codes: codes)
-        lasting = LastingState(basics)
-        locks = Locks(basics)
-        listeners = Listeners(basics)
-        commands = CommandSlots(basics)
-        ends = DurableEnds(basics)
-        work = WorkTable(basics, commands: commands, ends: ends)
-        gate = DurableGate(basics)
-        scopes = TimerScopes(basics)
-        forwarder = Forwarder(basics)
-        sleep = Sleep(basics, commands: commands)
+        lasting = LastingState(shared)
+        locks = Locks(shared)
+        listeners = Listeners(shared)
+        commands = CommandSlots(shared)
+        ends = DurableEnds(shared)
+        work = WorkTable(shared, commands: commands, ends: ends)
+        gate = DurableGate(shared)
+        scopes = TimerScopes(shared)
+        forwarder = Forwarder(shared)
+        sleep = Sleep(shared, commands: commands)
         guards = Guards(
-            basics, lasting: lasting, locks: locks, listeners: listeners, work: work, scopes: scopes, gate: gate)
-        scenes = Scenes(basics, lasting: lasting, guards: guards)
+            shared, lasting: lasting, locks: locks, listeners: listeners, work: work, scopes: scopes, gate: gate)
+        scenes = Scenes(shared, lasting: lasting, guards: guards)
         verdicts = Verdicts(
-            basics, guards: guards, scopes: scopes, work: work, commands: commands, gate: gate, forwarder: forwarder)
-        taps = TapRuns(basics, scopes: scopes)
+            shared, guards: guards, scopes: scopes, work: work, commands: commands, gate: gate, forwarder: forwarder)
+        taps = TapRuns(shared, scopes: scopes)
         gestures = Gestures(
-            basics, taps: taps, verdicts: verdicts, guards: guards, scopes: scopes, forwarder: forwarder)
-        switches = Switches(basics, gestures: gestures, guards: guards)
+            shared, taps: taps, verdicts: verdicts, guards: guards, scopes: scopes, forwarder: forwarder)
+        switches = Switches(shared, gestures: gestures, guards: guards)
         presses = Presses(
-            basics, sleep: sleep, gestures: gestures, switches: switches, verdicts: verdicts, forwarder: forwarder)
-        lifts = Lifts(basics, presses: presses, scenes: scenes, guards: guards)
-        stuck = StuckWatch(basics, presses: presses, lifts: lifts, commands: commands)
-        contacts = Contacts(basics, presses: presses, stuck: stuck, lifts: lifts, forwarder: forwarder)
-        idle = Idle(basics, scenes: scenes, commands: commands)
+            shared, sleep: sleep, gestures: gestures, switches: switches, verdicts: verdicts, forwarder: forwarder)
+        lifts = Lifts(shared, presses: presses, scenes: scenes, guards: guards)
+        stuck = StuckWatch(shared, presses: presses, lifts: lifts, commands: commands)
+        contacts = Contacts(shared, presses: presses, stuck: stuck, lifts: lifts, forwarder: forwarder)
+        idle = Idle(shared, scenes: scenes, commands: commands)
         placements = Placements(buttons: buttons)
-        readiness = Readiness(basics, guards: guards, lasting: lasting, work: work, switches: switches)
+        readiness = Readiness(shared, guards: guards, lasting: lasting, work: work, switches: switches)
     }
 
     public var now: Moment { timers.now }
@@ -102,7 +103,7 @@ public final class Rules {
     public func fireTimer(dueBy limit: Moment) -> Bool {
         finishSteps()
         // The moment ends before the next timer is picked, because ending it can set one.
-        if !reviews.isEmpty && now < min(timers.next ?? limit, limit) { endMoment() }
+        if !staleButtons.isEmpty && now < min(timers.next ?? limit, limit) { endMoment() }
         guard let timer = timers.advance(towards: limit) else { return false }
         fire(timer)
         finishSteps()
@@ -220,7 +221,7 @@ public final class Rules {
         case .ackOverdue(let id): work.abandon(id)
         case .recoveryDue(let id): work.recoveryIsDue(id)
         case .endOverdue(let id): ends.release(id)
-        case .guardOver(let button): reviews.addWithSiblings(button)
+        case .guardOver(let button): staleButtons.addWithSiblings(button)
         case .readerDue: break
         case .idle(let entry): idle.fire(entry)
         }
@@ -228,12 +229,12 @@ public final class Rules {
 }
 
 /// What nearly every owner needs.
-struct Basics {
+struct SharedOwners {
     let mode: Mode
     let agenda: Agenda
     let timers: Timers
     let buttons: Buttons
-    let reviews: Reviews
+    let staleButtons: StaleButtons
     let reporter: Reporter
     let saves: Saves
     let codes: ScannedCodes

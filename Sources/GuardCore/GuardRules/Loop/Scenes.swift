@@ -5,7 +5,7 @@ final class Scenes {
     private let agenda: Agenda
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let reporter: Reporter
     private let lasting: LastingState
     private let guards: Guards
@@ -14,9 +14,14 @@ final class Scenes {
     /// The buttons that the last change brought.
     private var appeared: [ButtonID] = []
 
-    init(_ basics: Basics, lasting: LastingState, guards: Guards) {
-        (agenda, buttons, reviews, reporter) = (basics.agenda, basics.buttons, basics.reviews, basics.reporter)
-        (timers, self.lasting, self.guards) = (basics.timers, lasting, guards)
+    init(_ shared: SharedOwners, lasting: LastingState, guards: Guards) {
+        agenda = shared.agenda
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        reporter = shared.reporter
+        timers = shared.timers
+        self.lasting = lasting
+        self.guards = guards
     }
 
     func set(_ name: String) {
@@ -28,7 +33,7 @@ final class Scenes {
     func prolongEntry(since start: Moment, by length: Interval) {
         for button in appeared where enteredAt >= start {
             guards.startEntryWait(of: button, forAtMost: length)
-            reviews.add(button)
+            staleButtons.add(button)
         }
     }
 
@@ -56,7 +61,7 @@ final class Scenes {
                 guards.startEntryWait(of: button, forAtMost: Limits.longestInterval)
                 appeared.append(button)
             }
-            reviews.add(button)
+            staleButtons.add(button)
         }
     }
 }

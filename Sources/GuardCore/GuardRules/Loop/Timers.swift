@@ -43,7 +43,7 @@ final class Timers {
 
     private struct Entry {
         let moment: Moment
-        /// Among those of one moment. Zero once it has fired or was cancelled.
+        /// Among those of one moment. It is zero once it has fired or was cancelled.
         var order: UInt64
         let timer: Timer
         var position: Int
@@ -77,7 +77,7 @@ final class Timers {
         return moment.map { set(timer, at: $0) } ?? .none
     }
 
-    /// Nil once it has fired or was cancelled.
+    /// It returns nil once it has fired or was cancelled.
     func moment(of handle: Handle) -> Moment? {
         guard handle.order != 0, entries[handle.slot].order == handle.order else { return nil }
         return entries[handle.slot].moment
@@ -135,7 +135,8 @@ final class Timers {
     }
 
     private func swap(_ one: Int, _ other: Int) {
-        let (first, second) = (heap[one], heap[other])
+        let first = heap[one]
+        let second = heap[other]
         heap[one] = second
         heap[other] = first
         entries[second].position = one

@@ -3,7 +3,7 @@ import GuardModel
 /// Whether each button is ready, as `state` events, LEDs and `status` tell it.
 public final class Readiness {
     private struct Told {
-        /// Nil for ready.
+        /// It is nil for ready.
         var reason: Reason?
         var isArmed: Bool = false
         var isLit: Bool = false
@@ -14,22 +14,28 @@ public final class Readiness {
     public private(set) var lightChanges: UInt64 = 0
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let reporter: Reporter
     private let guards: Guards
     private let lasting: LastingState
     private let work: WorkTable
     private let switches: Switches
-    /// By button.
+    /// They are listed by button.
     private var told: Buffer<Told> = Buffer()
     private var buttonsWithLEDs: [ButtonID] = []
 
-    init(_ basics: Basics, guards: Guards, lasting: LastingState, work: WorkTable, switches: Switches) {
-        (timers, buttons, reviews, reporter) = (basics.timers, basics.buttons, basics.reviews, basics.reporter)
-        (self.guards, self.lasting, self.work, self.switches) = (guards, lasting, work, switches)
+    init(_ shared: SharedOwners, guards: Guards, lasting: LastingState, work: WorkTable, switches: Switches) {
+        timers = shared.timers
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        reporter = shared.reporter
+        self.guards = guards
+        self.lasting = lasting
+        self.work = work
+        self.switches = switches
     }
 
-    /// As of the last `announce`.
+    /// It is as of the last `announce`.
     public var lights: [Light] {
         buttonsWithLEDs.compactMap { button in
             let settings = buttons[button].settings
@@ -56,7 +62,8 @@ public final class Readiness {
                         guards.explain($0, to: action)
                     },
                     usesLeft: guards.usesLeft(of: action), work: work.seqs(of: action))
-                (own.gesture, own.state) = (buttons[action].settings.gesture, switches.lastFired(by: action))
+                own.gesture = buttons[action].settings.gesture
+                own.state = switches.lastFired(by: action)
                 return own
             }
             return status
@@ -65,17 +72,19 @@ public final class Readiness {
 
     /// Looks at the buttons that something has touched in this moment.
     public func announce() {
-        guard !reviews.isEmpty else { return }
-        reviews.takeEach { button in
+        guard !staleButtons.isEmpty else { return }
+        staleButtons.takeEach { button in
             let blocked = self.reason(of: button)
             let reason = reporter.announceable(blocked, of: button)
-            let (before, isArmed) = (told[button], guards.isArmed(button))
+            let before = told[button]
+            let isArmed = guards.isArmed(button)
             if (reason == nil) != (before.reason == nil) || (reason == .disabled) != (before.reason == .disabled)
                 || isArmed ?? false != before.isArmed
             {
                 reporter.publish(.state(button: buttons[button].settings.name, reason: reason, isArmed: isArmed))
             }
-            (told[button].reason, told[button].isArmed) = (reason, isArmed ?? false)
+            told[button].reason = reason
+            told[button].isArmed = isArmed ?? false
             reviewLight(of: button, isReady: blocked == nil)
             let next = guards.nextChange(of: button, in: wholeScope(of: button))
             told[button].timer = timers.move(told[button].timer, to: next, as: .guardOver(button))
@@ -97,7 +106,7 @@ public final class Readiness {
         buttons[button].isInScene ? obstacle(to: button)?.obstacle.cause.reason : .hidden
     }
 
-    /// Nil while any action is free. Otherwise what blocks the first.
+    /// It returns nil while any action is free. Otherwise what blocks the first.
     private func obstacle(to button: ButtonID) -> (obstacle: Obstacle, action: ActionID)? {
         var first: (obstacle: Obstacle, action: ActionID)?
         for action in buttons[button].actions where !buttons[action].isRelease {

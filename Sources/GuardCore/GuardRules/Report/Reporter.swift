@@ -9,13 +9,16 @@ public final class Reporter {
     private let codes: ScannedCodes
     private var effects: Buffer<Effect> = Buffer()
     private var eventsAmongEffects: Int = 0
-    /// By button.
+    /// They are listed by button.
     private var counts: Buffer<Counts> = Buffer()
     private var deviceNames: Buffer<(device: DeviceID, name: String)> = Buffer()
 
     init(mode: Mode, buttons: Buttons, timers: Timers, codes: ScannedCodes, lastSeq: UInt64) {
         numbering = Numbering(after: lastSeq)
-        (isLive, self.buttons, self.timers, self.codes) = (mode.isLive, buttons, timers, codes)
+        isLive = mode.isLive
+        self.buttons = buttons
+        self.timers = timers
+        self.codes = codes
     }
 
     public var seq: UInt64 { numbering.last }
@@ -27,7 +30,7 @@ public final class Reporter {
             effects.removeAll()
             eventsAmongEffects = 0
         }
-        return Array(effects.elements)
+        return effects.array
     }
 
     @discardableResult
@@ -44,7 +47,7 @@ public final class Reporter {
     }
 
     public func deviceLeft(_ device: DeviceID) {
-        guard let index = deviceNames.elements.firstIndex(where: { $0.device == device }) else { return }
+        guard let index = deviceNames.firstIndex(where: { $0.device == device }) else { return }
         let name = deviceNames.remove(at: index).name
         if isLive { publish(.device(name, isPresent: false)) }
     }
@@ -78,7 +81,7 @@ public final class Reporter {
         publish(.forwarded(button: buttons[button].settings.name, device: name(of: device)))
     }
 
-    /// Nil for an acceptance that is only counted, because even its timing would give typing away.
+    /// It returns nil for an acceptance that is only counted, because even its timing would give typing away.
     func announce(_ verdict: Verdict, on button: ButtonID, press: Press?) -> Event? {
         counts[button].add(verdict)
         if isLive && buttons[button].isSecret && verdict.block == nil && press?.isWildcard == true && press?.key != nil
@@ -96,7 +99,8 @@ public final class Reporter {
         if !reveals { verdict.code = nil }
         // A switch that was found off has no press.
         guard reveals, verdict.code == nil, press?.id != 0 else { return verdict }
-        (verdict.key, verdict.point) = (press?.key, press?.key == nil ? press?.start : nil)
+        verdict.key = press?.key
+        verdict.point = press?.key == nil ? press?.start : nil
         return verdict
     }
 

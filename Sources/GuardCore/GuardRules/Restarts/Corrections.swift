@@ -17,7 +17,7 @@ struct Corrections {
     mutating func wereReset(_ names: [String]) { reset.formUnion(names) }
     mutating func wereUnlocked(_ names: [String]) { unlocked.formUnion(names) }
 
-    /// False once there are more than could have been open.
+    /// It returns false once there are more than could have been open.
     mutating func wasAcknowledged(_ seq: UInt64, succeeded: Bool) -> Bool {
         guard acknowledged.count < Limits.workPerAction else { return false }
         acknowledged[seq] = succeeded

@@ -23,8 +23,11 @@ final class DurableEnds {
     /// They are in the order of their numbers.
     private var ends: [End] = []
 
-    init(_ basics: Basics) {
-        (agenda, timers, reporter, saves) = (basics.agenda, basics.timers, basics.reporter, basics.saves)
+    init(_ shared: SharedOwners) {
+        agenda = shared.agenda
+        timers = shared.timers
+        reporter = shared.reporter
+        saves = shared.saves
     }
 
     var isEmpty: Bool { ends.isEmpty }

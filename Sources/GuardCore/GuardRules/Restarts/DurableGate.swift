@@ -33,16 +33,20 @@ final class DurableGate {
     private let agenda: Agenda
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let reporter: Reporter
     private let saves: Saves
     /// They are in the order of their numbers.
     private(set) var held: [Held] = []
     private var withdrawn: [Withdrawn] = []
 
-    init(_ basics: Basics) {
-        (agenda, timers, buttons) = (basics.agenda, basics.timers, basics.buttons)
-        (reviews, reporter, saves) = (basics.reviews, basics.reporter, basics.saves)
+    init(_ shared: SharedOwners) {
+        agenda = shared.agenda
+        timers = shared.timers
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        reporter = shared.reporter
+        saves = shared.saves
     }
 
     func isHolding(_ action: ActionID) -> Bool { !held.isEmpty && held.contains { $0.action == action } }
@@ -78,7 +82,7 @@ final class DurableGate {
         saves.request(.answer)
     }
 
-    /// False where the gesture has no chance, whatever the disk says of the one before it.
+    /// It returns false where the gesture has no chance, whatever the disk says of the one before it.
     func putBehind(_ gesture: Gesture, for action: ActionID, isForced: Bool) -> Bool {
         let makesBusy = buttons[action].hasWork && buttons[action].settings.whileBusy == .reject
         guard isForced || !makesBusy, let index = held.firstIndex(where: { $0.action == action }) else { return false }
@@ -152,7 +156,7 @@ final class DurableGate {
     }
 
     private func remove(_ index: Int) -> Held {
-        reviews.addWithSiblings(held[index].gesture.button)
+        staleButtons.addWithSiblings(held[index].gesture.button)
         saves.request()
         return held.remove(at: index)
     }

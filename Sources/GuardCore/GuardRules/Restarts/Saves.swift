@@ -32,7 +32,12 @@ public final class Saves {
     }
 
     func take(_ state: SavedState, promising promised: [Event]) -> Save {
-        defer { (isDue, needs, shown, next) = (false, [], [], next + 1) }
+        defer {
+            isDue = false
+            needs = []
+            shown = []
+            next = next + 1
+        }
         return Save(number: next, needs: needs, state: isStateKnown ? state : nil, shown: shown, promised: promised)
     }
 }

@@ -14,7 +14,7 @@ enum Recovery {
     private static let machineIsUp: Moment = .zero + .seconds(120)
     private static let pause: Interval = .seconds(5)
 
-    /// Nil where the end of the job is the end of the work's command.
+    /// It returns nil where the end of the job is the end of the work's command.
     static func next(after job: Job, exit: Int?, timedOut: Bool, recover: Command?, now: Moment) -> Next? {
         guard let recover, job.isDurable else { return nil }
         switch job.purpose {

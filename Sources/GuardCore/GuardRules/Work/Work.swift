@@ -36,12 +36,12 @@ struct Work {
     let gesture: Gesture.ID
     /// It is nil where that was not published, and then neither is the end.
     var acceptance: Event?
-    /// The action that it keeps busy. Nil while the configuration has none such.
+    /// The action that it keeps busy. It is nil while the configuration has none such.
     var owner: ActionID?
     /// That action's name, which a reload can change.
     var ownerName: String
     var command: CommandStage = .over
-    /// Nil once it has come or was given up on.
+    /// It is nil once it has come or was given up on.
     var ack: ActionSettings.Ack?
     var run: EarlierRun?
     var stage: Stage = .queued
@@ -82,7 +82,7 @@ struct Work {
         return saved
     }
 
-    /// Nil where the acceptance was not published.
+    /// It returns nil where the acceptance was not published.
     func finished(after duration: Interval) -> FinishedWork? {
         guard let seq = acceptance?.seq else { return nil }
         var finished = FinishedWork(

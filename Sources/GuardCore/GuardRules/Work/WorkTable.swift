@@ -1,12 +1,12 @@
 import GuardModel
 
-/// All unfinished work.
+/// It holds all unfinished work.
 final class WorkTable {
     private let mode: Mode
     private let agenda: Agenda
     private let timers: Timers
     private let buttons: Buttons
-    private let reviews: Reviews
+    private let staleButtons: StaleButtons
     private let reporter: Reporter
     private let saves: Saves
     private let commands: CommandSlots
@@ -21,15 +21,21 @@ final class WorkTable {
     private var isCongested: Bool = false
     private(set) var isClosed: Bool = false
 
-    init(_ basics: Basics, commands: CommandSlots, ends: DurableEnds) {
-        (saves, self.commands, self.ends) = (basics.saves, commands, ends)
-        (mode, agenda, timers) = (basics.mode, basics.agenda, basics.timers)
-        (buttons, reviews, reporter) = (basics.buttons, basics.reviews, basics.reporter)
+    init(_ shared: SharedOwners, commands: CommandSlots, ends: DurableEnds) {
+        saves = shared.saves
+        self.commands = commands
+        self.ends = ends
+        mode = shared.mode
+        agenda = shared.agenda
+        timers = shared.timers
+        buttons = shared.buttons
+        staleButtons = shared.staleButtons
+        reporter = shared.reporter
     }
 
     // MARK: Questions
 
-    /// Oldest first.
+    /// They come oldest first.
     var all: [Work] { works.sorted { $0.key < $1.key }.map(\.value) }
 
     /// Whether someone waits for an acknowledgement, or for durable work.
@@ -60,10 +66,10 @@ final class WorkTable {
 
     func stray(blocking action: ActionID) -> WorkID? {
         guard !strays.isEmpty, let group = buttons[buttons[action].button].group else { return nil }
-        return strays.elements.first { $0.group == group && works[$0.work]?.owner != action }?.work
+        return strays.first { $0.group == group && works[$0.work]?.owner != action }?.work
     }
 
-    func hasStrays(in scope: Scope) -> Bool { strays.elements.contains { works[$0.work]?.isWithin(scope) == true } }
+    func hasStrays(in scope: Scope) -> Bool { strays.contains { works[$0.work]?.isWithin(scope) == true } }
     func button(of id: WorkID) -> String? { works[id]?.button }
     func seqs(of action: ActionID) -> [UInt64] { lines[action].compactMap { works[$0]?.acceptance?.seq } }
 
@@ -71,13 +77,13 @@ final class WorkTable {
         commands.takenByWork == works.values.count { $0.hasCommand }
             && works.values.allSatisfy { !$0.isOver }
             && lines.indices.allSatisfy { action in lines[action].allSatisfy { works[$0]?.owner?.value == action } }
-            && lines.elements.joined().count == works.values.count { $0.owner != nil }
-            && bySeq.values.allSatisfy { works[$0] != nil } && strays.elements.allSatisfy { works[$0.work] != nil }
+            && lines.array.joined().count == works.values.count { $0.owner != nil }
+            && bySeq.values.allSatisfy { works[$0] != nil } && strays.allSatisfy { works[$0.work] != nil }
     }
 
     // MARK: Starting
 
-    /// The work that an acceptance would begin. Nil for an action that has none.
+    /// The work that an acceptance would begin. It returns nil for an action that has none.
     func draft(for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture.ID) -> Work? {
         guard buttons[action].hasWork else { return nil }
         let name = buttons[action].settings.name
@@ -93,7 +99,7 @@ final class WorkTable {
         return work
     }
 
-    /// Nil for an action that has no work.
+    /// It returns nil for an action that has no work.
     func begin(
         for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture.ID, after leader: WorkID?
     ) -> WorkID? {
@@ -205,7 +211,7 @@ final class WorkTable {
     }
 
     func cancelStrays(in scope: Scope) {
-        for (id, _) in strays.elements where works[id]?.isWithin(scope) == true { agenda.add(.cancelWork(id)) }
+        for (id, _) in strays.array where works[id]?.isWithin(scope) == true { agenda.add(.cancelWork(id)) }
     }
 
     /// Releases are never cancelled.
@@ -253,11 +259,10 @@ final class WorkTable {
         noteChange(of: work)
         if let action = work.owner {
             if let place = lines[action].firstIndex(of: id) { lines[action].remove(at: place) }
-            reviews.addWithSiblings(buttons[action].button)
+            staleButtons.addWithSiblings(buttons[action].button)
         }
-        if let index = strays.elements.firstIndex(where: { $0.work == id }), let group = strays.remove(at: index).group
-        {
-            reviews.add(group)
+        if let index = strays.firstIndex(where: { $0.work == id }), let group = strays.remove(at: index).group {
+            staleButtons.add(group)
         }
         if let finished = work.finished(after: duration) {
             if work.run == nil { bySeq[finished.of] = nil }
@@ -271,13 +276,13 @@ final class WorkTable {
     // MARK: Changes
 
     func setCongested(_ isCongested: Bool) {
-        if isCongested != self.isCongested { reviews.addAll() }
+        if isCongested != self.isCongested { staleButtons.addAll() }
         self.isCongested = isCongested
     }
 
     func close() {
         isClosed = true
-        reviews.addAll()
+        staleButtons.addAll()
     }
 
     func restore(_ stored: [SavedWork]) {

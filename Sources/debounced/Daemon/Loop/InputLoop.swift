@@ -8,29 +8,25 @@ import Host
 import Support
 
 /// Owns the engine, and waits for devices, deadlines and tasks. Nothing here waits for a disk, a client or a child.
-///
-/// Other queues may call only `start`, `send` and `sendAndWait`.
-final class InputLoop: @unchecked Sendable {
-    typealias Task = @Sendable (InputLoop) -> Void
-
+final class InputLoop {
     private static let eventBatch: Int = 64
 
     let engine: Engine
     private(set) var devices: [LiveDevice] = []
     /// Stands in for the devices under `run --input`.
     var playback: Playback?
+    /// Their events do not wait for a batch.
+    var subscribers: Set<ClientID> = []
     var printsEvents: Bool = false
     var onDeviceGone: (LiveDevice) -> Void = { _ in }
-    var onPlaybackEnded: (Failure?) -> Void = { _ in }
+    var onPlaybackEnded: @Sendable (Failure?) -> Void = { _ in }
     var onceCommandsEnd: (() -> Void)?
 
     let outbox: Outbox
     let lights: Lights = Lights()
     private let epoll: Epoll
-    private let lookout: Lookout
     private let timer: Descriptor
-    private let doorbell: Descriptor
-    private let tasks: Locked<[Task]> = Locked([])
+    private let inbox: LoopInbox
     private var timerSetting: Moment?
     /// When the events that wait for a batch must go on, for the history's sake.
     private var batchDeadline: Moment?
@@ -41,38 +37,23 @@ final class InputLoop: @unchecked Sendable {
     private var hasShutDown: Bool = false
     private var isSilent: Bool = false
 
-    init(engine: Engine, outbox: Outbox) throws(Failure) {
+    init(engine: Engine, inbox: LoopInbox, outbox: Outbox) throws(Failure) {
         self.engine = engine
+        self.inbox = inbox
         self.outbox = outbox
         epoll = try Epoll()
-        lookout = try Lookout()
         timer = try Descriptor(to: "create a timer") {
             timerfd_create(CLOCK_MONOTONIC, Int32(TFD_CLOEXEC | TFD_NONBLOCK))
         }
-        doorbell = try Descriptor(to: "create an eventfd") { eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)) }
-        for descriptor in [timer, doorbell] { try epoll.add(descriptor, token: UInt64(descriptor.raw)) }
+        for descriptor in [timer, inbox.doorbell] { try epoll.add(descriptor, token: UInt64(descriptor.raw)) }
     }
 
+    /// From here on, only the inbox reaches it.
     func start() {
         // A blocking wait on a queue of its own halves the delay of a Dispatch source.
-        DispatchQueue(label: "input").async {
-            self.lookout.start()
-            while true { self.turn() }
+        Confined(self, to: DispatchQueue(label: "input")).async { loop in
+            while true { loop.turn() }
         }
-    }
-
-    func send(_ task: @escaping Task) {
-        tasks.with { $0.append(task) }
-        eventfd_write(doorbell.raw, 1)
-    }
-
-    func sendAndWait(_ task: @escaping Task) {
-        let done = DispatchSemaphore(value: 0)
-        send {
-            task($0)
-            done.signal()
-        }
-        done.wait()
     }
 
     /// Runs `work` on the service queue, after every effect so far.
@@ -119,7 +100,7 @@ final class InputLoop: @unchecked Sendable {
             return onDeviceGone(device)
         }
         devices.append(device)
-        devicesChanged()
+        lights.devicesChanged()
         device.attached = engine.attach(device.description, entry: device.effectiveEntry, state: device.evdev.state())
         muteNeedlessEvents(of: device)
     }
@@ -132,7 +113,7 @@ final class InputLoop: @unchecked Sendable {
         device.attached = nil
         device.descriptors.forEach(epoll.remove)
         devices.removeAll { $0 === device }
-        devicesChanged()
+        lights.devicesChanged()
     }
 
     /// Both have the same node and clone, on which the old one leaves nothing down.
@@ -142,25 +123,15 @@ final class InputLoop: @unchecked Sendable {
         add(new)
     }
 
-    private func devicesChanged() {
-        lights.devicesChanged()
-        // The frames of several devices must be merged by their stamps, which takes `epoll`.
-        lookout.watch(devices.count == 1 ? [timer, doorbell] + devices[0].descriptors.dropFirst() : [])
-    }
-
     private func muteNeedlessEvents(of device: LiveDevice) {
         device.evdev.muteMotion(except: device.attached.flatMap(engine.relativeAxesNeeded))
     }
 
     private func turn() {
-        if lookout.isWatching, let device = devices.first, !device.isReadable, !device.hasGone {
-            sleepInRead(on: device)
-        } else {
-            noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
-            noteSuspend()
-            // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
-            if let first = oldestFrame() { takeFrame(of: first.device) }
-        }
+        noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
+        noteSuspend()
+        // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
+        if let first = oldestFrame() { takeFrame(of: first.device) }
         let now = Clock.now
         // Whatever was stamped before that reading must be seen, if another frame or a deadline could overtake it.
         if devices.count > 1 || engine.nextDeadline.map({ $0 <= now }) == true { noteReady(waiting: 0) }
@@ -182,17 +153,6 @@ final class InputLoop: @unchecked Sendable {
         setTimer()
     }
 
-    private func sleepInRead(on device: LiveDevice) {
-        guard lookout.maySleep(on: device.evdev.descriptor) else {
-            noteReady(waiting: 0)
-            return noteSuspend()
-        }
-        device.awaitFrame()
-        noteSuspend()
-        takeFrame(of: device)
-        lookout.stopSleeping()
-    }
-
     private func noteSuspend() {
         let earlierOffset = suspend.wallOffset
         guard suspend.hasHappened() else { return }
@@ -203,7 +163,7 @@ final class InputLoop: @unchecked Sendable {
     private func noteReady(waiting milliseconds: Int32) {
         for index in 0..<epoll.wait(milliseconds: milliseconds) {
             let token = epoll[index].token
-            if token == doorbell.raw { hasTasks = true }
+            if token == inbox.doorbell.raw { hasTasks = true }
             for device in devices { device.noteReady(Int32(truncatingIfNeeded: token)) }
         }
     }
@@ -232,30 +192,26 @@ final class InputLoop: @unchecked Sendable {
         }
         guard playback.nextTime == nil else { return }
         hasPlaybackEnded = true
-        onPlaybackEnded(playbackFailure)
+        afterEffects { [onPlaybackEnded, playbackFailure] in onPlaybackEnded(playbackFailure) }
     }
 
     private func runTasks() {
         hasTasks = false
-        var count: eventfd_t = 0
-        eventfd_read(doorbell.raw, &count)
-        let waiting = tasks.with { tasks in
-            defer { tasks = [] }
-            return tasks
-        }
-        for task in waiting { task(self) }
+        for task in inbox.takeTasks() { task(self) }
     }
 
     /// Events that nobody is waiting for go in batches, which spares a press the waking of a second thread.
     private func passOnEffects(evenUnawaited: Bool = false) {
         guard engine.effectCount > 0, !isSilent else { return }
-        let mayWait = !evenUnawaited && !printsEvents && !outbox.hasSubscribers && !engine.hasEffectsBeyondEvents
+        let mayWait = !evenUnawaited && !printsEvents && subscribers.isEmpty && !engine.hasEffectsBeyondEvents
         if mayWait && engine.effectCount < InputLoop.eventBatch { return }
         let isCongested = outbox.isCongested
         engine.requests.setCongested(isCongested)
         outbox.post(engine.takeEffects())
         // Nothing else might wake the loop to see that there is room again.
-        if isCongested { outbox.post { self.send { $0.engine.requests.setCongested($0.outbox.isCongested) } } }
+        if isCongested {
+            outbox.post { [inbox] in inbox.send { $0.engine.requests.setCongested($0.outbox.isCongested) } }
+        }
     }
 
     /// Setting the timer also clears it, so it is never read.

@@ -10,7 +10,7 @@ package final class Playback {
         let track: Track
         let description: DeviceDescription
         var device: Device?
-        /// Nil where only the end is left.
+        /// It is nil where only the end is left.
         var frame: Frame?
         var hasEnded: Bool = false
 
@@ -41,7 +41,7 @@ package final class Playback {
     package var descriptions: [DeviceDescription] { players.map(\.description) }
     package var ignored: [DeviceDescription] { players.filter { $0.device == nil }.map(\.description) }
 
-    /// Nil once everything has been played.
+    /// It is nil once everything has been played.
     package var nextTime: Moment? { nextPlayer?.track.time }
 
     /// Attaches the devices that the configuration wants read, and detaches the others.

@@ -12,7 +12,8 @@ enum Warmup {
         let axes = [AxisCode.x, AxisCode.y, AxisCode.slot, AxisCode.contactX, AxisCode.contactY, AxisCode.trackingID]
         for code in axes { screen.axes[code] = Axis(minimum: 0, maximum: 9) }
         var entry = DeviceEntry(name: "")
-        (entry.access, entry.wake) = (.filter, DeviceEntry.Wake())
+        entry.access = .filter
+        entry.wake = DeviceEntry.Wake()
         let button = ButtonSettings(
             name: "", inputs: [Binding(.anywhere), Binding(.key(.key(1)))], actions: [ActionSettings(name: "")])
         let engine = Engine(Configuration(devices: [entry], buttons: [button]), mode: .live)
@@ -26,7 +27,7 @@ enum Warmup {
         }
         engine.advance(to: engine.now + .seconds(1))
         for case .publish(let event) in engine.takeEffects() {
-            _ = DatedEvent(event, wallOffset: Clock.wallOffset).line
+            _ = DatedEvent(event, wallOffset: Clock.wallOffset).message.jsonLine
         }
     }
 }

@@ -8,10 +8,10 @@ import Support
 /// Keeps the input loop supplied with the devices that the configuration wants.
 ///
 /// Opening and closing a device can take tens of milliseconds, so this has a queue of its own.
-package final class DeviceManager: @unchecked Sendable {
+final class DeviceManager {
     private final class Known {
         let firstSeen: Moment = Clock.now
-        /// Nil until the node has been opened.
+        /// It is nil until the node has been opened.
         var description: DeviceDescription?
         /// udev has handled it since, and a rule or the hwdb may have changed its axes or keys.
         var mayHaveChanged: Bool = false
@@ -30,20 +30,20 @@ package final class DeviceManager: @unchecked Sendable {
     private static let desktopPoll: Interval = .milliseconds(50)
 
     private let queue: DispatchQueue
-    private let loop: InputLoop
+    private let loop: LoopInbox
     private let clones: CloneStore
     private let udev: Udev = Udev()
     private let watcher: Watcher
     private var hotplug: Hotplug?
     private var configuration: Configuration = Configuration(devices: [])
     private var known: [DeviceNode: Known] = [:]
-    /// As of the last scan.
+    /// It is as of the last scan.
     private var awaitsDesktop: Bool = false
     private var hasStopped: Bool = false
     private var lastListingComplaint: String?
     private var retry: (at: Moment, alarm: Alarm)?
 
-    init(queue: DispatchQueue, loop: InputLoop, clones: CloneStore) throws(Failure) {
+    init(queue: DispatchQueue, loop: LoopInbox, clones: CloneStore) throws(Failure) {
         self.queue = queue
         self.loop = loop
         self.clones = clones
@@ -98,7 +98,8 @@ package final class DeviceManager: @unchecked Sendable {
     }
 
     private func scan(waitsForUdev: Bool = true) {
-        (retry, awaitsDesktop) = (nil, false)
+        retry = nil
+        awaitsDesktop = false
         guard !hasStopped else { return }
         let nodes: [(node: DeviceNode, links: [String])]
         do {
@@ -149,7 +150,8 @@ package final class DeviceManager: @unchecked Sendable {
             release([device])
             device.takeover = nil
         }
-        (device.description, device.mayHaveChanged) = (description, false)
+        device.description = description
+        device.mayHaveChanged = false
         let entry = description.clonedNode == nil ? configuration.entry(toRead: description) : nil
         if let live = device.live, live.entry == entry {
             guard live.awaitsUinput else { return }
@@ -167,7 +169,8 @@ package final class DeviceManager: @unchecked Sendable {
         takeover.entry = entry
         switch try takeover.attempt(description) {
         case .awaitingDesktop:
-            (device.takeover, awaitsDesktop) = (takeover, true)
+            device.takeover = takeover
+            awaitsDesktop = true
             scan(after: DeviceManager.desktopPoll)
         case .waiting(let reason, let delay):
             device.takeover = takeover
@@ -181,9 +184,11 @@ package final class DeviceManager: @unchecked Sendable {
     }
 
     private func adopt(_ live: LiveDevice, as device: Known, at node: DeviceNode) {
-        (device.live, device.lastComplaint) = (live, nil)
+        device.live = live
+        device.lastComplaint = nil
         let verb = [.filter: "filtering", .exclusive: "holding"][live.effectiveEntry.access] ?? "reading"
-        let (name, kind) = (live.description.name.quoted, live.description.kindName)
+        let name = live.description.name.quoted
+        let kind = live.description.kindName
         Log.info("device \(live.entry.name): \(verb) \(node.path), \(name) (\(kind))")
         if let doubt = configuration.unmeasurableRadius(on: live.description, as: live.entry) { Log.warning(doubt) }
         if live.awaitsUinput { scan(after: .seconds(5)) }

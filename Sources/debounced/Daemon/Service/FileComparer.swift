@@ -4,23 +4,23 @@ import GuardModel
 import Support
 
 /// Reads the configuration's files when a client asks, on a queue of its own. Call it on the service queue.
-final class FileComparer: @unchecked Sendable {
-    typealias Reading = (path: String, now: Fingerprints, unread: [String])
-    typealias Done = @Sendable (Reading?) -> Void
+final class FileComparer {
+    typealias Done = (FilesReport?) -> Void
 
     /// A slow disk must not keep `status` from answering.
     private static let patience: Interval = .milliseconds(500)
 
-    private let source: ConfigSource
+    /// The disk queue runs it. It changes with what the daemon has loaded.
+    var compare: @Sendable () -> FilesReport? = { nil }
     private let queue: DispatchQueue
     private let diskQueue: DispatchQueue = DispatchQueue(label: "files")
-    /// Nil while nothing is being read.
+    /// It is nil while nothing is being read.
     private var served: [Done]?
     /// These asked after the reading began, and may have changed a file since.
     private var waiting: [Done] = []
     private var alarm: Alarm?
 
-    init(_ source: ConfigSource, queue: DispatchQueue) { (self.source, self.queue) = (source, queue) }
+    init(queue: DispatchQueue) { self.queue = queue }
 
     /// `done` gets nil if the files cannot be read in time.
     func read(_ done: @escaping Done) {
@@ -31,24 +31,23 @@ final class FileComparer: @unchecked Sendable {
     }
 
     private func begin() {
-        (served, waiting) = (waiting, [])
+        served = waiting
+        waiting = []
         alarm = Alarm(after: FileComparer.patience, on: queue) { [self] in
             let all = (served ?? []) + waiting
-            (served, waiting, alarm) = ([], [], nil)
+            served = []
+            waiting = []
+            alarm = nil
             for done in all { done(nil) }
         }
-        diskQueue.async { [self] in
-            let reading: Reading? = source.absolutePath.flatMap { path in
-                Fingerprints(reading: source).map { (path, $0, UnreadFiles(beside: source, reading: $0).warnings) }
-            }
-            queue.async { self.finish(reading) }
-        }
+        diskQueue.async { [compare, finish = queue.callback(finish)] in finish(compare()) }
     }
 
-    private func finish(_ reading: Reading?) {
+    private func finish(_ report: FilesReport?) {
         let all = served ?? []
-        (served, alarm) = (nil, nil)
+        served = nil
+        alarm = nil
         if !waiting.isEmpty { begin() }
-        for done in all { done(reading) }
+        for done in all { done(report) }
     }
 }

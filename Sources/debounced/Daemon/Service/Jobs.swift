@@ -9,7 +9,7 @@ final class Jobs {
     let survivors: Survivors
     private let storage: Storage
 
-    init(watcher: Watcher, loop: InputLoop, storage: Storage) {
+    init(watcher: Watcher, loop: LoopInbox, storage: Storage) {
         let onEnd: CommandRunner.Ending = { job, exit, timedOut in
             loop.send { $0.engine.requests.commandEnded(job, exit: exit, timedOut: timedOut) }
         }

@@ -6,13 +6,13 @@ import Host
 import Support
 
 /// Answers requests, on the service queue.
-final class RequestHandler: @unchecked Sendable {
+final class RequestHandler {
     private static let recentEventCount: Int = 50
 
     var isStopping: Bool = false
     private let instance: String
     private let queue: DispatchQueue
-    private let loop: InputLoop
+    private let loop: LoopInbox
     private let server: Server
     private let runner: CommandRunner
     private let storage: Storage
@@ -23,13 +23,19 @@ final class RequestHandler: @unchecked Sendable {
     private var savingTriggers: [UInt64: Server.Answer] = [:]
 
     init(
-        queue: DispatchQueue, loop: InputLoop, server: Server, runner: CommandRunner,
+        queue: DispatchQueue, loop: LoopInbox, server: Server, runner: CommandRunner,
         storage: Storage, reloader: Reloader, recentEvents: RecentEvents
     ) {
         catchUp = CatchUp(
             instance: storage.instance, queue: queue, history: storage.history, recentEvents: recentEvents)
-        (self.instance, self.queue, self.loop, self.server) = (storage.instance, queue, loop, server)
-        (self.runner, self.storage, self.reloader, self.recentEvents) = (runner, storage, reloader, recentEvents)
+        self.instance = storage.instance
+        self.queue = queue
+        self.loop = loop
+        self.server = server
+        self.runner = runner
+        self.storage = storage
+        self.reloader = reloader
+        self.recentEvents = recentEvents
     }
 
     func handle(_ request: Request, from client: Client, answer: @escaping Server.Answer) {
@@ -42,7 +48,12 @@ final class RequestHandler: @unchecked Sendable {
         case .status(let button):
             reloader.compareFiles { self.status(of: button, files: $0, answer: answer) }
         case .done(let seq, let succeeded, let meant):
-            change(answer) { try self.acknowledge(seq, of: meant, succeeded: succeeded, in: $0) }
+            let run = meant == instance ? nil : meant
+            change(answer) { engine in
+                guard !engine.requests.acknowledge(seq, of: run, succeeded: succeeded) else { return }
+                throw RequestError(
+                    .notFound, "no work of seq \(seq) awaits an acknowledgement: it is over, or never began")
+            }
         case .setEnabled(let isEnabled, let scope):
             change(answer) { try $0.requests.setEnabled(isEnabled, scope) }
         case .reset(let scope):
@@ -64,7 +75,7 @@ final class RequestHandler: @unchecked Sendable {
                 answer, { try $0.requests.trigger(button, action: action, force: force, isPrivileged: isPrivileged) }
             ) {
                 result, answer in
-                guard case .saving(let ticket) = result else { return answer(.success(TriggerReply(result.event))) }
+                guard case .saving(let ticket) = result else { return answer(TriggerReply.reply(result.event)) }
                 self.savingTriggers[ticket] = answer
             }
         case .scene(let name):
@@ -82,8 +93,8 @@ final class RequestHandler: @unchecked Sendable {
     /// The reply waits for the write, so that a crash just after it finds queued work known as such.
     func triggerWasJudged(_ ticket: UInt64, _ event: Event?) {
         guard let answer = savingTriggers.removeValue(forKey: ticket) else { return }
-        guard event?.verdict?.block == nil else { return answer(.success(TriggerReply(event))) }
-        storage.state.whenStored(on: queue) { _ in answer(.success(TriggerReply(event))) }
+        guard event?.verdict?.block == nil else { return answer(TriggerReply.reply(event)) }
+        storage.state.whenStored(on: queue) { _ in answer(TriggerReply.reply(event)) }
     }
 
     private func subscribe(
@@ -92,10 +103,11 @@ final class RequestHandler: @unchecked Sendable {
     ) {
         let id = client.id
         client.isKnownToLoop = true
-        ask(answer) { engine in
+        ask(answer) { loop in
+            let engine = loop.engine
             try engine.requests.subscribe(id, to: subscription.buttons, acknowledges: subscription.acknowledges)
-            self.loop.passOnEverything()
-            self.loop.outbox.add(subscriber: id, to: subscription, backlog: client.backlog)
+            loop.passOnEverything()
+            loop.subscribers.insert(id)
             return (
                 seq: engine.seq, scene: engine.scene, buttons: engine.status(), open: engine.requests.unacknowledged
             )
@@ -107,25 +119,29 @@ final class RequestHandler: @unchecked Sendable {
             if subscription.acknowledges {
                 reply.unfinished = snapshot.open.filter { subscription.wants($0.acceptance) }.map { acceptance, run in
                     let dated = DatedEvent(acceptance, wallOffset: run.map(\.wallOffset) ?? Clock.wallOffset)
-                    return Unfinished(dated, instance: run?.instance ?? instance)
+                    var message = dated.message
+                    message.instance = run?.instance ?? instance
+                    return message
                 }
             }
             answer(.success(reply))
             client.subscription = subscription
-            for line in past?.lines ?? [] { client.backlog.add(line) }
+            for line in past?.lines ?? [] { client.add(line) }
             server.flush()
         }
     }
 
     /// With a name, it is about that button alone, and says where its guards were set.
     private func status(of name: String?, files: FilesReport?, answer: @escaping Server.Answer) {
-        let (loaded, configuration) = (reloader.loaded, reloader.loaded.configuration)
+        let loaded = reloader.loaded
+        let configuration = reloader.loaded.configuration
         let chosen = name.flatMap { name in configuration.buttons.first { $0.name == name } }
         if let name, chosen == nil {
             let hint = Spelling.hint(for: name, among: configuration.buttons.map(\.name))
             return answer(.failure(RequestError(.notFound, "there is no button \(name.quoted)\(hint)")))
         }
-        ask(answer) { engine in
+        ask(answer) { loop in
+            let engine = loop.engine
             engine.endMoment()
             let canBePressed = chosen?.inputs.contains { input in engine.devices.contains { $0.canGive(input) } }
             return (
@@ -136,28 +152,19 @@ final class RequestHandler: @unchecked Sendable {
             let recent =
                 name.map { recentEvents.verdicts[$0] ?? [] }
                 ?? recentEvents.entries.suffix(RequestHandler.recentEventCount)
-            let explanation = chosen.flatMap {
-                Explanation.report(on: $0, in: loaded, canBePressed: snapshot.canBePressed)
-            }
-            var reply = StatusReply(
-                instance: instance, seq: snapshot.seq, scene: snapshot.scene, devices: snapshot.devices,
-                entries: configuration.devices?.filter { $0.access != .ignore }.map(\.name),
-                buttons: snapshot.buttons.filter { name ?? $0.name == $0.name }.map(ButtonReport.init), recent: recent,
-                origins: explanation)
-            (reply.storage, reply.disabledAndAbsent) = (storage.report, snapshot.absent)
-            (reply.files, reply.isStopping) = (files, isStopping)
-            reply.lastFinished = name.flatMap { recentEvents.lastFinished[$0] }
+            var reply = StatusReply(instance: instance, seq: snapshot.seq, scene: snapshot.scene)
+            reply.devices = snapshot.devices
+            reply.entries = configuration.devices?.filter { $0.access != .ignore }.map(\.name)
+            reply.buttons = snapshot.buttons.filter { name ?? $0.name == $0.name }.map(ButtonReport.init)
+            reply.recent = recent.map(\.message)
+            reply.origins = chosen.flatMap { OriginsReport(of: $0, in: loaded, hasDevice: snapshot.canBePressed) }
+            reply.lastFinished = name.flatMap { recentEvents.lastFinished[$0]?.message }
+            reply.storage = storage.report
+            reply.disabledAndAbsent = snapshot.absent.isEmpty ? nil : snapshot.absent
+            reply.files = files
+            reply.stopping = isStopping.orNil
             answer(.success(reply))
         }
-    }
-
-    /// It runs on the input loop.
-    private func acknowledge(_ seq: UInt64, of meant: String?, succeeded: Bool, in engine: Engine) throws(RequestError)
-    {
-        guard !engine.requests.acknowledge(seq, of: meant == instance ? nil : meant, succeeded: succeeded) else {
-            return
-        }
-        throw RequestError(.notFound, "no work of seq \(seq) awaits an acknowledgement: it is over, or never began")
     }
 
     private func change(_ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Void) {
@@ -167,11 +174,11 @@ final class RequestHandler: @unchecked Sendable {
     /// `goOn` gets an answer that waits until what the change must store is stored.
     private func change<Value: Sendable>(
         _ answer: @escaping Server.Answer, _ change: @escaping @Sendable (Engine) throws -> Value,
-        then goOn: @escaping @Sendable (Value, @escaping Server.Answer) -> Void
+        then goOn: @escaping (Value, @escaping Server.Answer) -> Void
     ) {
-        ask(answer) { engine in
-            let before = engine.lastingChanges
-            return (value: try change(engine), isLasting: engine.lastingChanges != before)
+        ask(answer) { loop in
+            let before = loop.engine.lastingChanges
+            return (value: try change(loop.engine), isLasting: loop.engine.lastingChanges != before)
         } then: { result in
             goOn(result.value, result.isLasting ? self.onceStored(answer) : answer)
         }
@@ -179,7 +186,7 @@ final class RequestHandler: @unchecked Sendable {
 
     private func onceStored(_ answer: @escaping Server.Answer) -> Server.Answer {
         { [self] reply in
-            storage.state.whenStored(on: queue) { answer($0 ? reply : reply.map { UnsavedReply($0) }) }
+            storage.state.whenStored(on: queue) { answer($0 ? reply : reply.unsaved) }
         }
     }
 
@@ -198,18 +205,15 @@ final class RequestHandler: @unchecked Sendable {
 
     /// Puts a question to the engine, and goes on here after the events that it caused. A refusal is answered.
     private func ask<Value: Sendable>(
-        _ answer: @escaping Server.Answer, _ question: @escaping @Sendable (Engine) throws -> Value,
-        then goOn: @escaping @Sendable (Value) -> Void
+        _ answer: @escaping Server.Answer, _ question: @escaping @Sendable (InputLoop) throws -> Value,
+        then goOn: @escaping (Value) -> Void
     ) {
-        loop.send { loop in
-            do {
-                let value = try question(loop.engine)
-                loop.afterEffects { goOn(value) }
-            } catch {
-                let refusal =
-                    error as? RequestError ?? (error as? Refusal).map(RequestError.init)
-                    ?? RequestError(.badRequest, "\(error)")
-                loop.afterEffects { answer(.failure(refusal)) }
+        loop.ask { loop in
+            Result { try question(loop) }
+        } then: { result in
+            do { goOn(try result.get()) } catch {
+                let refusal = error as? RequestError ?? (error as? Refusal).map(RequestError.init)
+                answer(.failure(refusal ?? RequestError(.badRequest, "\(error)")))
             }
         }
     }
@@ -217,10 +221,9 @@ final class RequestHandler: @unchecked Sendable {
 
 extension Device {
     fileprivate var report: DeviceReport {
-        var report = DeviceReport(
-            entry: entry.name, name: description.name, path: description.paths.first, kind: description.kindName,
-            access: entry.access.rawValue)
-        (report.stuck, report.dropped) = (stuckCount, drops)
+        var report = DeviceReport(description, as: entry)
+        report.stuck = stuckCount
+        report.dropped = drops
         return report
     }
 }

@@ -7,7 +7,7 @@ import Host
 import Support
 
 /// Puts the parts together, and carries out the engine's effects on the service queue.
-package final class Service: @unchecked Sendable {
+package final class Service {
     package struct Options {
         var config: ConfigSource
         var socket: String
@@ -32,18 +32,19 @@ package final class Service: @unchecked Sendable {
     private let queue: DispatchQueue = DispatchQueue(label: "service")
     /// Where configurations are read and devices opened.
     private let setupQueue: DispatchQueue = DispatchQueue(label: "setup")
-    private let loop: InputLoop
+    private let loop: LoopInbox
+    /// It is nil once the loop runs.
+    private var unstartedLoop: InputLoop?
     private let server: Server
     private let jobs: Jobs
     private let storage: Storage
     private let stopper: Stopper
-    private let devices: DeviceManager?
+    private let devices: Confined<DeviceManager>?
     private let reloader: Reloader
     private let requests: RequestHandler
     private let recentEvents: RecentEvents = RecentEvents()
     private let options: Options
     private let signals: Signals
-    private let systemd: Systemd
     private let listener: Listener
     private let watcher: Watcher
     private let table: (format: EventTable, output: Log)?
@@ -54,8 +55,7 @@ package final class Service: @unchecked Sendable {
     package init(_ options: Options) throws(Failure) {
         self.options = options
         signals = try Signals()
-        systemd = Systemd()
-        let clones = CloneStore(systemd)
+        let clones = CloneStore()
         let first = try FirstConfiguration(options.config, stateFolder: options.stateFolder)
         let loaded = first.loaded
         let recordings = try Recordings.open(options.recordings)
@@ -73,13 +73,17 @@ package final class Service: @unchecked Sendable {
         let (stored, lastSeq) = storage.takeOver()
         isStateKnown = stored != nil
         let engine = Engine(loaded.configuration, mode: .live, saved: stored?.state, lastSeq: lastSeq, now: Clock.now)
-        let loop = try InputLoop(engine: engine, outbox: Outbox(queue: queue))
-        self.loop = loop
+        loop = try LoopInbox(serviceQueue: queue)
+        unstartedLoop = try InputLoop(engine: engine, inbox: loop, outbox: Outbox(queue: queue))
         jobs = Jobs(watcher: watcher, loop: loop, storage: storage)
         jobs.survivors.known = stored?.processes ?? [:]
-        devices = recordings.isEmpty ? try DeviceManager(queue: setupQueue, loop: loop, clones: clones) : nil
+        devices =
+            recordings.isEmpty
+            ? Confined(try DeviceManager(queue: setupQueue, loop: loop, clones: clones), to: setupQueue) : nil
         if devices == nil { clones.discardUnclaimed() }
-        if !recordings.isEmpty { loop.playback = try Playback(recordings, start: Clock.now, warn: Log.warning) }
+        if !recordings.isEmpty {
+            unstartedLoop?.playback = try Playback(recordings, start: Clock.now, warn: Log.warning)
+        }
         reloader = Reloader(
             first, queue: queue, setupQueue: setupQueue, loop: loop, devices: devices,
             recentEvents: recentEvents, history: storage.history)
@@ -87,47 +91,50 @@ package final class Service: @unchecked Sendable {
             queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage,
             reloader: reloader, recentEvents: recentEvents)
         stopper = Stopper(
-            queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage, systemd: systemd
+            queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage
         ) {
-            [setupQueue, devices] in setupQueue.async { devices?.stop() }
+            [devices] in devices?.async { $0.stop() }
         }
-        let format = EventTable(names: loaded.configuration.actionLabels, clock: .wall, usesColour: Output().usesColour)
+        let format = EventTable(
+            names: loaded.configuration.actionLabels, seq: lastSeq, clock: .wall, usesColour: Output().usesColour)
         table = options.printsTable ? (format, Log(to: STDOUT_FILENO)) : nil
     }
 
     /// Returns once the daemon has stopped.
     package func run() throws(Failure) {
+        guard let input = unstartedLoop.take() else { return }
         defer {
             listener.removeFile()
             // The devices are being given back there.
             setupQueue.finishWork(within: .seconds(1))
-            loop.lights.waitForWrites()
+            input.lights.waitForWrites()
             table?.output.flush()
             Log.standard.flush()
         }
         Warmup.run()
-        connectParts()
-        reloader.announceStart()
-        loop.warnOfAbsentButtons()
+        connect(input)
+        if !reloader.announceStart() { input.engine.publish(.reload(succeeded: false)) }
+        input.warnOfAbsentButtons()
         let configuration = reloader.loaded.configuration
-        loop.playback?.attach(to: loop.engine, as: configuration)
-        loop.playback?.warnings(under: configuration).forEach(Log.warning)
+        input.playback?.attach(to: input.engine, as: configuration)
+        input.playback?.warnings(under: configuration).forEach(Log.warning)
         table.map { $0.output.write($0.format.header) }
         try queue.sync { Result { () throws(Failure) in try watchSignals() } }.get()
-        loop.start()
-        try setupQueue.sync { Result { () throws(Failure) in try devices?.start(with: configuration) } }.get()
-        loop.send { $0.afterEffects { self.becomeReady() } }
+        input.start()
+        try setupQueue.sync { Result { () throws(Failure) in try devices?.value.start(with: configuration) } }.get()
+        loop.ask({ _ in }, then: becomeReady)
         // dispatchMain would unblock the signals on this thread.
         try stopper.waitForStop()
     }
 
-    private func connectParts() {
-        loop.outbox.deliver = { self.carryOut($0, alreadySent: $1, wallOffset: $2) }
-        loop.onDeviceGone = { device in self.setupQueue.async { self.devices?.forget(device) } }
-        loop.onPlaybackEnded = { failure in self.loop.afterEffects { self.playbackEnded(failure) } }
-        storage.state.onAnswer = { [loop] answer in loop.send { $0.engine.requests.stateWasSaved(answer) } }
-        if !isStateKnown { storage.keepLoading { stored in self.queue.async { self.restore(stored) } } }
-        loop.printsEvents = table != nil
+    private func connect(_ input: InputLoop) {
+        let service = Confined(self, to: queue)
+        input.outbox.deliver = { service.value.carryOut($0, wallOffset: $1) }
+        input.onDeviceGone = { [devices] device in devices?.async { $0.forget(device) } }
+        input.onPlaybackEnded = { service.value.playbackEnded($0) }
+        input.printsEvents = table != nil
+        storage.state.answer { [loop] answer in loop.send { $0.engine.requests.stateWasSaved(answer) } }
+        if !isStateKnown { storage.keepLoading(queue.callback(restore)) }
         server.onRequest = { [history = storage.history, requests] request, client, answer in
             let record = history.note(request, uid: client.uid)
             requests.handle(request, from: client) { reply in
@@ -137,9 +144,9 @@ package final class Service: @unchecked Sendable {
         }
         server.onLeave = { [loop] client in
             guard client.isKnownToLoop else { return }
-            loop.send { loop in
-                loop.outbox.remove(subscriber: client.id)
-                loop.engine.requests.clientLeft(client.id)
+            loop.send { [id = client.id] loop in
+                loop.subscribers.remove(id)
+                loop.engine.requests.clientLeft(id)
             }
         }
     }
@@ -147,11 +154,12 @@ package final class Service: @unchecked Sendable {
     private func restore(_ stored: StoredState) {
         guard !stopper.isStopping else { return }
         jobs.survivors.known = stored.processes
-        loop.send { loop in
+        loop.ask { loop in
             loop.engine.restore(stored.state, lastSeq: min(stored.lastSeq ?? stored.highestSeq, 1 << 62))
-            let open = loop.engine.requests.unacknowledged.filter { $0.run != nil }.map(\.acceptance)
+            return loop.engine.requests.unacknowledged.filter { $0.run != nil }.map(\.acceptance)
+        } then: { [server] (open: [Event]) in
             // Only the reply to a new subscription can tell an app of that work.
-            loop.afterEffects { self.server.dismissSubscribers { $0.acknowledges && open.contains(where: $0.wants) } }
+            server.dismissSubscribers { $0.acknowledges && open.contains(where: $0.wants) }
         }
     }
 
@@ -162,19 +170,19 @@ package final class Service: @unchecked Sendable {
         // Otherwise the events of the start would wake an idle daemon later.
         storage.history.flush()
         // The answer passes through the loop and the service queue, so either one hanging starves the watchdog.
-        watchdog = systemd.watchdogPeriod.map { period in
+        watchdog = Systemd.watchdogPeriod.map { period in
             Alarm(after: period, repeats: true, on: queue) { [self] in
-                loop.send { $0.afterEffects { self.systemd.notify("WATCHDOG=1") } }
+                loop.send { $0.afterEffects { Systemd.notify("WATCHDOG=1") } }
             }
         }
         // Dispatch makes its timer descriptor on first use, which must not be when none are left.
-        queue.asyncAfter(deadline: .now() + .milliseconds(5)) { [self] in
-            Log.info("ready on \(listener.path)")
-            systemd.notify("READY=1")
+        queue.asyncAfter(deadline: .now() + .milliseconds(5)) { [path = listener.path] in
+            Log.info("ready on \(path)")
+            Systemd.notify("READY=1")
         }
     }
 
-    private func carryOut(_ effects: [Effect], alreadySent: Int, wallOffset: Interval) {
+    private func carryOut(_ effects: [Effect], wallOffset: Interval) {
         // What only remembers comes after what someone is waiting for.
         defer {
             for case .publish(let event) in effects {
@@ -182,10 +190,10 @@ package final class Service: @unchecked Sendable {
                 storage.add(DatedEvent(event, wallOffset: wallOffset))
             }
         }
-        for (index, effect) in effects.enumerated() {
+        for effect in effects {
             switch effect {
             case .publish(let event):
-                if index >= alreadySent { server.publish(event, wallOffset: wallOffset) }
+                server.publish(event, wallOffset: wallOffset)
                 if let table, let row = table.format.row(DatedEvent(event, wallOffset: wallOffset)) {
                     table.output.write(row)
                 }
@@ -197,7 +205,7 @@ package final class Service: @unchecked Sendable {
                 server.flush()
                 storage.state.save(save, wallOffset: wallOffset)
             // After the rest of these effects, among which is the save.
-            case .answer(let ticket, let event): queue.async { self.requests.triggerWasJudged(ticket, event) }
+            case .answer(let ticket, let event): queue.later { self.requests.triggerWasJudged(ticket, event) }
             case .codeLimitReached:
                 Log.warning("a scanned code is longer than the limit of 4,096 characters, and is dropped")
             case .commandLimitReached: jobs.runner.reportLimit()
@@ -220,7 +228,8 @@ package final class Service: @unchecked Sendable {
     }
 
     private func stop(because failure: Failure?) {
-        (presence, requests.isStopping) = (nil, true)
+        presence = nil
+        requests.isStopping = true
         stopper.stop(because: failure)
     }
 

@@ -6,34 +6,39 @@ import Support
 /// Takes the daemon to a clean stop, on the service queue.
 ///
 ///     running commands finish | presses end, other work is cancelled | releases finish | everything is stored
-final class Stopper: @unchecked Sendable {
+final class Stopper {
     private static let plainPatience: Interval = .seconds(5)
     /// For a durable command that has no `timeout`.
     private static let patience: Interval = .seconds(30)
 
     private(set) var isStopping: Bool = false
     private let queue: DispatchQueue
-    private let loop: InputLoop
+    private let loop: LoopInbox
     private let server: Server
     private let runner: CommandRunner
     private let storage: Storage
-    private let systemd: Systemd
-    private let releaseDevices: @Sendable () -> Void
+    private let shutDown: LoopInbox.Task
     private let stopped: DispatchSemaphore = DispatchSemaphore(value: 0)
     private var alarms: [Alarm] = []
     private var failure: Failure?
     private var began: Moment = .longAgo
 
     init(
-        queue: DispatchQueue, loop: InputLoop, server: Server, runner: CommandRunner, storage: Storage,
-        systemd: Systemd,
+        queue: DispatchQueue, loop: LoopInbox, server: Server, runner: CommandRunner, storage: Storage,
         releaseDevices: @escaping @Sendable () -> Void
     ) {
-        (self.queue, self.loop, self.server, self.runner) = (queue, loop, server, runner)
-        (self.storage, self.systemd, self.releaseDevices) = (storage, systemd, releaseDevices)
+        self.queue = queue
+        self.loop = loop
+        self.server = server
+        self.runner = runner
+        self.storage = storage
+        shutDown = { loop in
+            loop.shutDown()
+            releaseDevices()
+        }
     }
 
-    /// For the main thread.
+    /// The main thread calls this.
     func waitForStop() throws(Failure) {
         stopped.wait()
         if let failure { throw failure }
@@ -41,21 +46,22 @@ final class Stopper: @unchecked Sendable {
 
     func stop(because failure: Failure?) {
         guard !isStopping else { return }
-        (isStopping, self.failure) = (true, failure)
+        isStopping = true
+        self.failure = failure
         began = Clock.now
-        systemd.notify("STOPPING=1")
+        Systemd.notify("STOPPING=1")
         server.stop()
-        loop.send { [self] loop in
-            guard loop.engine.shutdown.mustWait else { return shutDown() }
-            loop.engine.shutdown.begin()
-            loop.afterEffects { self.awaitCommands() }
-            loop.onceCommandsEnd = {
-                loop.afterEffects { [self] in
-                    alarms = []
-                    server.stop()
-                    loop.send { _ in self.shutDown() }
-                }
+        let goOn = Confined(commandsEnded, to: queue)
+        loop.ask { [shutDown] loop in
+            guard loop.engine.shutdown.mustWait else {
+                shutDown(loop)
+                return false
             }
+            loop.engine.shutdown.begin()
+            loop.onceCommandsEnd = { loop.afterEffects { goOn.value() } }
+            return true
+        } then: { [self] mustWait in
+            mustWait ? awaitCommands() : awaitLastCommands()
         }
     }
 
@@ -63,7 +69,7 @@ final class Stopper: @unchecked Sendable {
     private func awaitCommands() {
         Log.info("stopping once the running commands have finished")
         server.resume()
-        let extend = { [systemd] in systemd.notify("EXTEND_TIMEOUT_USEC=\(Stopper.patience.microseconds)") }
+        let extend = { Systemd.notify("EXTEND_TIMEOUT_USEC=\(Stopper.patience.microseconds)") }
         extend()
         alarms = [
             Alarm(after: .seconds(10), repeats: true, on: queue, extend),
@@ -74,22 +80,27 @@ final class Stopper: @unchecked Sendable {
         ]
     }
 
-    /// On the input loop. Commands that the shutdown itself starts get a moment to finish.
-    private func shutDown() {
-        loop.shutDown()
-        releaseDevices()
-        loop.afterEffects { [self] in
-            runner.whenIdle(atMost: max(began + Stopper.plainPatience - Clock.now, CommandRunner.grace)) { [self] in
-                runner.stopAll()
-                runner.whenIdle(atMost: .seconds(3)) { [self] in
-                    loop.send { loop in
-                        loop.passOnEverything()
-                        let seq = loop.engine.seq
-                        loop.outbox.post { self.storage.close(after: seq) { self.stopped.signal() } }
-                        loop.fallSilent()
-                    }
-                }
-            }
+    private func commandsEnded() {
+        alarms = []
+        server.stop()
+        loop.ask(shutDown, then: awaitLastCommands)
+    }
+
+    /// Commands that the shutdown itself starts get a moment to finish.
+    private func awaitLastCommands() {
+        runner.whenIdle(atMost: max(began + Stopper.plainPatience - Clock.now, CommandRunner.grace)) { [self] in
+            runner.stopAll()
+            runner.whenIdle(atMost: .seconds(3), storeEverything)
+        }
+    }
+
+    private func storeEverything() {
+        loop.ask { loop in
+            loop.passOnEverything()
+            loop.fallSilent()
+            return loop.engine.seq
+        } then: { [storage, stopped] seq in
+            storage.close(after: seq) { stopped.signal() }
         }
     }
 }

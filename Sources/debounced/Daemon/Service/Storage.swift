@@ -56,13 +56,14 @@ final class Storage: Sendable {
     }
 
     var report: StorageReport {
-        let (state, history) = (state.health, history.health)
+        let state = state.health
+        let history = history.health
         var report = StorageReport()
         report.state = state.failure == nil ? .ok : .failing
         report.isStateLost = !state.losses.isEmpty
-        report.history = history.state == .failing ? .failing : history.state == .off ? .off : .ok
+        report.history = history.state
         report.isHistoryLost = history.isLost
-        report.isInRAM = ramWarning != nil
+        report.isInRAM = (ramWarning != nil).orNil
         let troubles = [state.problem, history.message, ramWarning]
         report.problems = state.losses + troubles.compactMap { $0 }
         return report
@@ -79,17 +80,15 @@ final class Storage: Sendable {
         var events = loaded.events
         var ends: [EventID: EventID] = [:]
         for (id, text) in events {
-            guard let event = try? JSONParser.parse(ArraySlice(text.utf8)), let seq = event["of"]?.count else {
-                continue
-            }
-            ends[EventID(instance: event["instance"]?.string ?? id.instance, seq: seq)] = id
+            guard let event = try? EventMessage(json: text.utf8), let seq = event.of else { continue }
+            ends[EventID(instance: event.instance ?? id.instance, seq: seq)] = id
         }
         // Where the disk was slow, an end was published under another number than the one that is stored.
         let recorded = history.finished(among: ends.keys + loaded.state.work.map(id))
         for work in recorded { ends[work].map { events[$0] = nil } }
         stored.state.work.removeAll { ends[id(of: $0)] != nil || recorded.contains(id(of: $0)) }
         for work in stored.state.work where events[id(of: work)] == nil {
-            events[id(of: work)] = DatedEvent(work.acceptance, wallOffset: work.run?.wallOffset).text
+            events[id(of: work)] = DatedEvent(work.acceptance, wallOffset: work.run?.wallOffset).message.jsonText
         }
         history.keep(events.sorted { $0.key.seq < $1.key.seq }.map { ($0.instance, $1) }) { [state] in
             state.forgetEvents(upTo: $0)

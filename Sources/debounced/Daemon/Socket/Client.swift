@@ -6,12 +6,12 @@ import Host
 import Support
 
 /// One connection. Only the service queue touches it.
-final class Client: @unchecked Sendable {
-    static let lineLimit: Int = 64 * 1024
+final class Client {
+    private static let lineLimit: Int = 64 * 1024
+    private static let backlogLimit: Int = 1 << 20
 
     let id: ClientID
     let descriptor: Descriptor
-    let backlog: Backlog
     let uid: uid_t?
     /// Root or the daemon's own user.
     let isPrivileged: Bool
@@ -24,15 +24,46 @@ final class Client: @unchecked Sendable {
     var isAwaitingReply: Bool = false
     var isWatchedForRoom: Bool = false
     var isClosed: Bool = false
+    /// Nobody is left to write to.
+    private(set) var hasHungUp: Bool = false
+    private var backlog: ArraySlice<UInt8> = []
+    /// The status of a large configuration is no sign of a stalled reader.
+    private var allowance: Int = 0
     private var input: LineSplitter = LineSplitter(limit: Client.lineLimit)
 
     init(id: ClientID, descriptor: Descriptor) {
         self.id = id
         self.descriptor = descriptor
-        backlog = Backlog(for: descriptor)
         var uid = uid_t.max
         self.uid = linux_peer_uid(descriptor.raw, &uid) == 0 ? uid : nil
         isPrivileged = self.uid == 0 || self.uid == geteuid()
+    }
+
+    var hasBacklog: Bool { !backlog.isEmpty }
+    var hasStalled: Bool { backlog.count > Client.backlogLimit + allowance }
+
+    func hangUp() {
+        hasHungUp = true
+        backlog = []
+    }
+
+    func add(_ line: [UInt8], isReply: Bool = false) {
+        guard !hasHungUp else { return }
+        backlog += line
+        if isReply { allowance = max(allowance, line.count) }
+    }
+
+    /// Writes as much as the socket takes, and never waits.
+    func writeBacklog() {
+        while hasBacklog {
+            switch descriptor.write(backlog) {
+            case .bytes(let count): backlog = backlog.dropFirst(count)
+            case .wouldBlock: return
+            case .ended: hangUp()
+            }
+        }
+        backlog = []
+        allowance = 0
     }
 
     func nextInput() -> LineSplitter.Next {

@@ -13,7 +13,11 @@ package final class Listener {
     private let inode: ino_t?
 
     /// The file stays systemd's.
-    init(passed descriptor: Descriptor, path: String) { (self.descriptor, self.path, inode) = (descriptor, path, nil) }
+    init(passed descriptor: Descriptor, path: String) {
+        self.descriptor = descriptor
+        self.path = path
+        inode = nil
+    }
 
     init(path: String) throws(Failure) {
         self.path = path

@@ -28,7 +28,9 @@ package final class Presence {
             let folder = try? Descriptor(opening: Files.folder(of: socket))
         else { return nil }
         var range = flock()
-        (range.l_type, range.l_start, range.l_len) = (Int16(type), off_t(inode & 0x7fff_ffff), 1)
+        range.l_type = Int16(type)
+        range.l_start = off_t(inode & 0x7fff_ffff)
+        range.l_len = 1
         return fcntl(folder.raw, command, &range) == 0 ? (folder, Int32(range.l_type)) : nil
     }
 }

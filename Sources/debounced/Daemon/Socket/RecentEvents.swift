@@ -5,7 +5,7 @@ import Host
 /// The latest events, for clients that reconnect and for `status`.
 final class RecentEvents {
     /// The events that were recent when it was made, and those that come while it is kept.
-    final class Tail: @unchecked Sendable {
+    final class Tail {
         private static let capacity: Int = 8192
 
         /// The `seq` before its first event.
@@ -15,7 +15,8 @@ final class RecentEvents {
         private(set) var lost: UInt64 = 0
 
         fileprivate init(_ entries: [DatedEvent]) {
-            (self.entries, start) = (entries[...], entries.first.map { $0.event.seq - 1 } ?? 0)
+            self.entries = entries[...]
+            start = entries.first.map { $0.event.seq - 1 } ?? 0
         }
 
         fileprivate func add(_ entry: DatedEvent) {
@@ -41,7 +42,7 @@ final class RecentEvents {
     private(set) var verdicts: [String: [DatedEvent]] = [:]
     private(set) var lastFinished: [String: DatedEvent] = [:]
 
-    /// Oldest first.
+    /// They come oldest first.
     var entries: [DatedEvent] { Array(ring[oldest...] + ring[..<oldest]) }
 
     func follow() -> Tail {

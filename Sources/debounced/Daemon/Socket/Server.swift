@@ -7,9 +7,9 @@ import Host
 import Support
 
 /// Accepts clients, takes their requests and sends them events, on the service queue.
-final class Server: @unchecked Sendable {
+final class Server {
     /// Must be called once for each request, on the service queue.
-    typealias Answer = @Sendable (Reply) -> Void
+    typealias Answer = (Reply) -> Void
 
     private static let clientLimit: Int = 256
     /// Places beyond the limit for root and the daemon's user, so that they can always get a request through.
@@ -32,7 +32,10 @@ final class Server: @unchecked Sendable {
     private var isShortOfDescriptors: Bool = false
     private var isStopping: Bool = false
 
-    init(listener: Listener, watcher: Watcher) { (self.listener, self.watcher) = (listener, watcher) }
+    init(listener: Listener, watcher: Watcher) {
+        self.listener = listener
+        self.watcher = watcher
+    }
 
     func start() throws(Failure) {
         try watcher.add(listener.descriptor) { [unowned self] _ in acceptClients() }
@@ -54,14 +57,14 @@ final class Server: @unchecked Sendable {
     func publish(_ event: Event, wallOffset: Interval) {
         var line: [UInt8]?
         for client in clients.values where client.subscription?.wants(event) == true {
-            let bytes = line ?? DatedEvent(event, wallOffset: wallOffset).line
+            let bytes = line ?? DatedEvent(event, wallOffset: wallOffset).message.jsonLine
             line = bytes
-            client.backlog.add(bytes)
+            client.add(bytes)
         }
     }
 
     func flush() {
-        for client in clients.values where !client.backlog.isEmpty { flush(client) }
+        for client in clients.values where client.hasBacklog { flush(client) }
     }
 
     func dismissSubscribers(where isChosen: (Subscription) -> Bool) {
@@ -94,12 +97,12 @@ final class Server: @unchecked Sendable {
         let client = Client(id: lastID, descriptor: descriptor)
         let isVisitor = !hasRoom
         guard !isVisitor || (client.isPrivileged && visitors.count < Server.sparePlaces) else {
-            _ = descriptor.write(Server.noRoom.line[...])
+            _ = descriptor.write(Reply.failure(Server.noRoom).line(id: nil)[...])
             return warnOfRefusal()
         }
         do {
             try watcher.add(descriptor, events: Server.clientEvents) { [unowned self] events in
-                if events & (EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0 { client.backlog.hangUp() }
+                if events & (EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0 { client.hangUp() }
                 flush(client)
                 serve(client)
             }
@@ -115,7 +118,7 @@ final class Server: @unchecked Sendable {
     private func extendVisit(of client: Client) {
         visitors[client.id] = Alarm(after: .seconds(1), on: watcher.queue) { [unowned self] in
             guard !seat(client) else { return }
-            if client.isAwaitingReply || !client.backlog.isEmpty {
+            if client.isAwaitingReply || client.hasBacklog {
                 extendVisit(of: client)
             } else {
                 turnAway(client, id: nil)
@@ -149,8 +152,8 @@ final class Server: @unchecked Sendable {
             return
         case .ended:
             // A client that has only closed its own side still gets its events and keeps its locks.
-            let hasReasonToStay = client.subscription != nil || client.holdsSomething || !client.backlog.isEmpty
-            if client.backlog.hasHungUp || !hasReasonToStay { close(client) }
+            let hasReasonToStay = client.subscription != nil || client.holdsSomething || client.hasBacklog
+            if client.hasHungUp || !hasReasonToStay { close(client) }
         case .tooLong:
             reply(.failure(RequestError(.tooLarge, "the line is longer than the limit of 64 KiB")), id: nil, to: client)
             close(client)
@@ -171,14 +174,14 @@ final class Server: @unchecked Sendable {
     }
 
     private func reply(_ reply: Reply, id: JSON?, to client: Client) {
-        client.backlog.add(reply.line(id: id), isReply: true)
+        client.add(reply.line(id: id), isReply: true)
         if visitors[client.id] != nil { extendVisit(of: client) }
         flush(client)
         serveLater(client)
     }
 
     private func serveLater(_ client: Client) {
-        watcher.queue.async {
+        watcher.queue.later {
             client.isAwaitingReply = false
             self.serve(client)
         }
@@ -186,13 +189,13 @@ final class Server: @unchecked Sendable {
 
     private func flush(_ client: Client) {
         guard !client.isClosed else { return }
-        client.backlog.write()
-        if client.backlog.isOverLimit {
+        client.writeBacklog()
+        if client.hasStalled {
             Log.warning("dropped a client that had stopped reading: its backlog passed the limit of 1 MiB")
             close(client)
             // By then its backlog has been freed.
-            watcher.queue.async { Memory.giveBack() }
-        } else if client.backlog.isEmpty == client.isWatchedForRoom {
+            watcher.queue.async { Heap.giveBack() }
+        } else if client.hasBacklog != client.isWatchedForRoom {
             client.isWatchedForRoom.toggle()
             watcher.change(
                 client.descriptor, events: Server.clientEvents | (client.isWatchedForRoom ? EPOLLOUT.rawValue : 0))
@@ -202,9 +205,10 @@ final class Server: @unchecked Sendable {
     private func close(_ client: Client) {
         guard !client.isClosed else { return }
         client.isClosed = true
-        client.backlog.hangUp()
+        client.hangUp()
         watcher.remove(client.descriptor)
-        (clients[client.id], visitors[client.id]) = (nil, nil)
+        clients[client.id] = nil
+        visitors[client.id] = nil
         onLeave(client)
     }
 }

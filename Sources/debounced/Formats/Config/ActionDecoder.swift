@@ -12,7 +12,7 @@ struct DecodedAction {
 struct ActionDecoder {
     static let unguarded: String = "cannot stand beside guard: false, which turns it off"
 
-    /// Nil where the button is its own one action.
+    /// It is nil where the button is its own one action.
     let button: Layer?
     let defaults: Layer?
     let isGuarded: Bool
@@ -21,56 +21,63 @@ struct ActionDecoder {
 
     func action(named name: String?, _ own: Layer) -> DecodedAction {
         let fields = own.fields
-        var (action, within) = GestureDecoder.action(named: name, fields)
-        var inherited = Inheritance([own, button, defaults].compactMap { $0 })
-        action.setScene = fields.value("set_scene") { try $0.name() }
-        action.run = inherited.command(fields.value("run") { try $0.commandLine() })
+        let guards = Settings.guards.names()
+        var action = gesture(named: name, fields)
+        var inherited = Inheritance(own, button, defaults)
         if action.gesture == .release {
-            fields.refuse(Vocabulary.guards + ["enabled", "on_reject"], "cannot apply: a release has no guard")
+            fields.refuse(guards + Settings.inherited.names(), "cannot apply: a release has no guard")
         } else {
-            action.isEnabled = inherited.take("enabled", \.isEnabled) ?? true
-            let onReject = inherited.take("on_reject", \.onReject)
-            action.onReject = inherited.command(onReject)
-            if !isGuarded { fields.refuse(Vocabulary.guards, ActionDecoder.unguarded) }
+            inherited.apply(Settings.inherited.names(), from: \.action, to: &action)
+            if !isGuarded { fields.refuse(guards, ActionDecoder.unguarded) }
         }
         if !fields.has("run") && !fields.has("on_reject") && action.onReject == nil {
-            fields.refuse(Vocabulary.commandOptions, "cannot apply without a command to run")
+            fields.refuse(Settings.command.names(), "cannot apply without a command to run")
         }
         if action.gesture == .change {
-            fields.refuse(
-                Vocabulary.guards.filter { $0 != "ack" }, "cannot apply: every change of a switch fires, in turn")
-            for setting in GuardSetting.all where setting.name == "ack" { inherited.apply(setting, to: &action) }
+            fields.refuse(guards.filter { $0 != "ack" }, "cannot apply: every change of a switch fires, in turn")
+            inherited.apply(["ack"], from: \.action, to: &action)
             action.cooldown = .zero
         } else if isGuarded && action.gesture != .release {
             takeGuards(for: &action, from: &inherited, fields: fields)
         } else {
-            (action.cooldown, action.whileBusy) = (.zero, nil)
+            action.cooldown = .zero
+            action.whileBusy = nil
         }
-        action.recover = inherited.command(fields.value("recover") { try $0.commandLine() })
+        for command in [\ActionSettings.run, \.onReject, \.recover] { inherited.complete(&action[keyPath: command]) }
         if !fields.has("run") {
             fields.refuse(["recover"], "cannot apply: it finds out what became of run, and there is none")
         } else if !action.isDurable {
             fields.refuse(["recover"], "needs durable: true, or a power cut forgets the work")
         }
-        var origins = inherited.origins
-        for name in ["run", "recover", "set_scene"] { origins[name] = fields.place(of: name) }
+        let origins = inherited.origins.merging(fields.places(of: Settings.gesture.names())) { $1 }
+        let within = fields.value("within") { try $0.positiveDuration() }
         return DecodedAction(settings: action, within: within, fields: fields, origins: origins)
     }
 
+    private func gesture(named name: String?, _ fields: Fields) -> ActionSettings {
+        var action = fields.applying(Settings.gesture, to: ActionSettings(name: ""))
+        action.name = name ?? action.gesture.rawValue
+        // A misspelt gesture is error enough.
+        guard fields["gesture"].map({ $0.word == action.gesture.rawValue }) ?? true else { return action }
+        if action.gesture != .tap { fields.refuse(["taps", "within"], "cannot apply: it needs gesture: tap") }
+        if action.gesture != .hold { fields.refuse(["after"], "cannot apply: it needs gesture: hold") }
+        if action.gesture != .press { fields.refuse(["repeat"], "cannot apply: only a press repeats") }
+        return action
+    }
+
     private func takeGuards(for action: inout ActionSettings, from inherited: inout Inheritance, fields: Fields) {
-        for setting in GuardSetting.independent { inherited.apply(setting, to: &action) }
+        // Whether these two are inherited depends on the others.
+        let independent = Settings.guards.names().filter { $0 != "while_busy" && $0 != "cooldown" }
+        inherited.apply(independent, from: \.action, to: &action)
         if fields.has("run") || fields.has("ack") || action.ack != nil {
-            inherited.apply(.whileBusy, to: &action)
+            inherited.apply(["while_busy"], from: \.action, to: &action)
         } else {
             fields.refuse(["while_busy"], "cannot apply: without run or ack the action is never busy")
         }
         let wantsQuickRepeats =
             hasQuickInputs || action.repeats != nil || action.settle > .zero || action.whileBusy == .gather
-        if wantsQuickRepeats {
-            action.cooldown = .zero
-            inherited.apply(.cooldown, to: &action, depth: button == nil ? 1 : 2)
-        } else {
-            inherited.apply(.cooldown, to: &action)
-        }
+        if wantsQuickRepeats { action.cooldown = .zero }
+        let ownLayers = button == nil ? 1 : 2
+        inherited.apply(["cooldown"], from: \.action, to: &action, depth: wantsQuickRepeats ? ownLayers : .max)
     }
 }

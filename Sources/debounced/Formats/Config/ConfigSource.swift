@@ -22,7 +22,7 @@ package enum ConfigSource: Sendable {
     package func load() throws(Failure) -> LoadedConfiguration {
         switch self {
         case .file(let path):
-            return try LoadedConfiguration(files: ConfigSource.read([path] + ConfigSource.dropIns(beside: path)))
+            return try LoadedConfiguration(files: ConfigSource.read(DropIns.paths(with: path)))
         case .standard:
             // A file that cannot be read is an error, and no reason to fall back.
             let isAbsent = access(ConfigSource.standardPath, F_OK) != 0 && errno == ENOENT
@@ -41,15 +41,36 @@ package enum ConfigSource: Sendable {
 
     package mutating func stay() { self = path.map(ConfigSource.file) ?? self }
 
-    /// Only a file named `config.yaml` has them, so that a draft in the same folder can be checked by itself.
-    private static func dropIns(beside path: String) throws(Failure) -> [String] {
-        guard Files.name(of: path) == "config.yaml" else { return [] }
-        let folder = String(path.dropLast("config.yaml".count)) + "config.d"
-        do {
-            return try Files.names(in: folder).filter { $0.hasSuffix(".yaml") }.map { "\(folder)/\($0)" }
-        } catch {
-            throw Failure(error.message, status: .wrongCall)
+    /// It is the same from any working folder. A link to the file is not followed, since `config.d` is beside the link.
+    package var absolutePath: String? {
+        guard let path else { return nil }
+        guard let folder = realpath(Files.folder(of: path), nil) else { return path }
+        defer { free(folder) }
+        return String(cString: folder) + "/" + Files.name(of: path)
+    }
+
+    var path: String? {
+        if case .file(let path) = self { return path }
+        if case .standard = self { return ConfigSource.standardPath }
+        return nil
+    }
+
+    /// These are the files that a reload would read now, by path. It is nil where that cannot be told.
+    package var presentFiles: [String: [UInt8]]? {
+        guard let path else { return nil }
+        if case .standard = self, Files.status(of: path) == nil { return [:] }
+        guard let paths = try? DropIns.paths(with: path) else { return nil }
+        var files: [String: [UInt8]] = [:]
+        for path in paths where Files.status(of: path) != nil {
+            // Reading a pipe would take its contents from the next reload.
+            guard Files.isRegular(path) else { return nil }
+            do { files[path] = try Files.read(path, limit: DocumentReader.sizeLimit) } catch {
+                // A file that the daemon may not read is not one that it has loaded.
+                guard error.code == EACCES else { return nil }
+                files[path] = [0]
+            }
         }
+        return files
     }
 
     private static func read(_ paths: [String]) throws(Failure) -> [(name: String, bytes: [UInt8])] {
@@ -65,5 +86,26 @@ package enum ConfigSource: Sendable {
             files.append((path, bytes))
         }
         return files
+    }
+}
+
+/// The rule for `config.d`.
+package enum DropIns {
+    package static let mainName: String = "config.yaml"
+    static let folderName: String = "config.d"
+
+    /// Only a file named `config.yaml` has one, so that a draft in the same folder can be checked by itself.
+    package static func folder(beside main: String) -> String? {
+        Files.name(of: main) == mainName ? main.dropLast(mainName.count) + folderName : nil
+    }
+
+    /// They come in the order in which they are read.
+    static func paths(with main: String) throws(Failure) -> [String] {
+        guard let folder = folder(beside: main) else { return [main] }
+        do {
+            return [main] + (try Files.names(in: folder)).filter { $0.hasSuffix(".yaml") }.map { "\(folder)/\($0)" }
+        } catch {
+            throw Failure(error.message, status: .wrongCall)
+        }
     }
 }

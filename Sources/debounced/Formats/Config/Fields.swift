@@ -7,8 +7,9 @@ struct Fields {
     /// The settings that an error is about already, so that their absence or their value needs no second one.
     private var explained: Set<String> = []
 
-    /// `owner` completes "a setting of ...".
-    init(_ node: Node, of owner: String, allowed: [String], problems: Problems) {
+    init(_ node: Node, of section: Section, problems: Problems) {
+        let owner = section.owner
+        let allowed = section.settings
         self.problems = problems
         guard node.pairs != nil || node.isNull else {
             let plain = "expected the settings of \(owner), written as name: value"
@@ -48,7 +49,7 @@ struct Fields {
         names.compactMap { name in place(of: name).map { (name, $0) } }
     }
 
-    /// Nil if the setting is absent, or wrong and reported.
+    /// It returns nil if the setting is absent, or wrong and reported.
     func value<Value>(_ name: String, _ convert: (Node) throws -> Value) -> Value? {
         guard let node = self[name], !explained.contains(name) else { return nil }
         return problems.checking(node) { node in
@@ -56,6 +57,14 @@ struct Fields {
                 throw Failure("\(name): \(failure.message)")
             }
         }
+    }
+
+    func changes<Target>(by rows: [Setting<Target>]) -> [String: Setting<Target>.Change] {
+        rows.reduce(into: [:]) { changes, row in changes[row.name] = value(row.name) { try row.read($0, problems) } }
+    }
+
+    func applying<Target>(_ rows: [Setting<Target>], to blank: Target) -> Target {
+        rows.reduce(into: blank) { target, row in value(row.name) { try row.read($0, problems) }?(&target) }
     }
 
     /// Reports each of these settings that is present, as "NAME reason".
@@ -73,7 +82,7 @@ extension Node {
         guard unquoted != nil, let text, text.first?.isLetter == true, text.contains(where: ":：=".contains) else {
             return nil
         }
-        return Slips.missingColon(in: text)
+        return TypingMistakes.missingColon(in: text)
     }
 
     /// The pairs of a mapping whose keys the user chose. Repeated and empty names are reported.
@@ -88,7 +97,7 @@ extension Node {
             guard let name = problems.checking(pair.key, { try $0.name() }) else { return nil }
             if !settings.isEmpty && pair.value.pairs == nil && !pair.value.isNull {
                 if name.contains(":{") {
-                    problems.error(pair.key.place, Slips.missingSpace(in: name))
+                    problems.error(pair.key.place, TypingMistakes.missingSpace(in: name))
                     return nil
                 } else if settings.contains(name.lowercased()) {
                     let cause = "\(name) is a setting, and stands where a name belongs"

@@ -17,7 +17,7 @@ package struct HistorySettings: Equatable, Sendable {
 
     package init() {}
 
-    /// Nil for `off`.
+    /// It is nil for `off`.
     init?(_ node: Node, problems: Problems) {
         if node.text != nil {
             let isOn = try? node.boolean()
@@ -25,19 +25,16 @@ package struct HistorySettings: Equatable, Sendable {
             guard isOn == true else { return nil }
             return
         }
-        let fields = Fields(node, of: "history", allowed: Vocabulary.history, problems: problems)
-        keep = fields.value("keep") { try HistorySettings.keep($0.string()) } ?? keep
-        size = fields.value("size") { try HistorySettings.size($0.string()) } ?? size
-        reveals = fields.value("reveal") { try $0.boolean() } ?? reveals
+        self = Fields(node, of: .history, problems: problems).applying(Settings.history, to: self)
     }
 
-    private static func keep(_ text: String) throws(Failure) -> Interval {
+    static func keep(_ text: String) throws(Failure) -> Interval {
         let length = try Interval(parsing: text, upToDays: longestKeep)
         guard length > .zero else { throw Failure("must be more than 0; history: off keeps nothing") }
         return length
     }
 
-    private static func size(_ text: String) throws(Failure) -> Int64 {
+    static func size(_ text: String) throws(Failure) -> Int64 {
         if let cause = commaInNumber(text) { throw Failure(cause) }
         guard let (number, unit) = quantity(text), let scale = units[unit] else {
             throw Failure("\(text.quoted) is not a size; write a number and kB, MB, GB, KiB, MiB or GiB, as in 64MB")

@@ -25,13 +25,13 @@ struct InputDecoder {
 
     func inputs(of button: Fields, at place: Place) -> [Placed] {
         guard let list = button["inputs"] else { return input(button, at: place) }
-        button.refuse(Vocabulary.input, "cannot stand beside inputs; move it into the list")
+        button.refuse(Section.input.settings, "cannot stand beside inputs; move it into the list")
         guard let items = list.items, !items.isEmpty else {
             problems.error(list.place, "inputs: expected a list, such as [{key: KEY_ENTER}, {key: BTN_LEFT}]")
             return []
         }
         return items.flatMap {
-            input(Fields($0, of: "an input", allowed: Vocabulary.input, problems: problems), at: $0.place)
+            input(Fields($0, of: .input, problems: problems), at: $0.place)
         }
     }
 
@@ -98,11 +98,11 @@ struct InputDecoder {
             problems.error(node.place, "region: expected {x, y, width, height} or anywhere")
             return nil
         }
-        let fields = Fields(node, of: "a region", allowed: Vocabulary.region, problems: problems)
-        for name in Vocabulary.region where fields.lacks(name) {
+        let fields = Fields(node, of: .region, problems: problems)
+        for name in Section.region.settings where fields.lacks(name) {
             problems.error(node.place, "the region has no \(name)")
         }
-        let lengths = Vocabulary.region.compactMap { fields.value($0) { try $0.length() } }
+        let lengths = Section.region.settings.compactMap { fields.value($0) { try $0.length() } }
         return lengths.count == 4 ? Region(x: lengths[0], y: lengths[1], width: lengths[2], height: lengths[3]) : nil
     }
 

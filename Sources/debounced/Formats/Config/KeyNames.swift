@@ -3,7 +3,7 @@ import GuardModel
 import Support
 
 extension Key {
-    /// As the configuration spells it.
+    /// It is as the configuration spells it.
     package var name: String {
         func name(_ type: UInt16, _ code: UInt16, _ direction: Direction? = nil) -> String {
             (CodeNames.name(type, code) ?? "0x" + String(code, radix: 16))

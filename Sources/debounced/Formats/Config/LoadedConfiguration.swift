@@ -2,7 +2,7 @@ import GuardModel
 import Support
 
 /// A configuration that has no errors, with what is known about where it came from.
-package struct LoadedConfiguration {
+package struct LoadedConfiguration: Sendable {
     static let buttonLimit: Int = 4096
 
     package private(set) var configuration: Configuration = Configuration()
@@ -11,12 +11,11 @@ package struct LoadedConfiguration {
     package private(set) var idlePlaces: [Place] = []
     /// The settings that are written for actions to take: those of `defaults`, and of buttons with `actions`.
     package private(set) var inheritable: [(name: String, place: Place)] = []
-    /// Nil where it is off.
+    /// It is nil where it is off.
     package private(set) var history: HistorySettings? = HistorySettings()
     /// Warnings about how the files were written, which the decoded settings no longer show.
     package private(set) var misreadings: [Problem] = []
     package let files: [(name: String, bytes: [UInt8])]
-    package let fingerprints: Fingerprints
 
     package var fileNames: [String] { files.map(\.name) }
     package var source: String { files.first?.name ?? "" }
@@ -24,7 +23,6 @@ package struct LoadedConfiguration {
     /// The failure lists every error, one a line.
     package init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
         self.files = files
-        fingerprints = Fingerprints(of: files)
         let problems = Problems()
         var expandedSize = 0
         var documents: [Node] = []
@@ -34,7 +32,7 @@ package struct LoadedConfiguration {
             expandedSize = reader.expandedSize
         }
         if problems.errors.isEmpty {
-            let tops = documents.map { Fields($0, of: "the file", allowed: Vocabulary.top, problems: problems) }
+            let tops = documents.map { Fields($0, of: .top, problems: problems) }
             decode(tops, problems: problems)
         }
         let errors = problems.errors
@@ -45,7 +43,8 @@ package struct LoadedConfiguration {
     }
 
     private mutating func decode(_ files: [Fields], problems: Problems) {
-        let devices = section("devices", of: files)?.named("device", holding: Vocabulary.device, problems: problems)
+        let devices = section("devices", of: files)?.named(
+            "device", holding: Section.device.settings, problems: problems)
         configuration.devices = devices?.map { name, place, node in
             devicePlaces[name] = place
             return DeviceDecoder.entry(named: name, node, problems: problems)
@@ -56,14 +55,16 @@ package struct LoadedConfiguration {
             history = HistorySettings(node, problems: problems)
         }
         for list in files.compactMap({ $0["idle"] }) where !list.isNull {
-            for node in list.items ?? [list] { decodeIdle(node, problems: problems) }
+            let nodes = list.items ?? [list]
+            configuration.idle += nodes.map { Mappings.idle($0, problems: problems) }
+            idlePlaces += nodes.map(\.place)
         }
         let defaults = section("defaults", of: files).map {
-            Layer(Fields($0, of: "defaults", allowed: Vocabulary.defaults, problems: problems))
+            Layer(Fields($0, of: .defaults, problems: problems))
         }
-        inheritable = defaults?.fields.places(of: Vocabulary.defaults) ?? []
+        inheritable = defaults?.fields.places(of: Section.defaults.settings) ?? []
         let buttons =
-            section("buttons", of: files)?.named("button", holding: Vocabulary.button, problems: problems) ?? []
+            section("buttons", of: files)?.named("button", holding: Section.button.settings, problems: problems) ?? []
         if let excess = buttons.dropFirst(LoadedConfiguration.buttonLimit).first {
             return problems.error(
                 excess.place, "there are more buttons than the limit of \(LoadedConfiguration.buttonLimit)")
@@ -84,19 +85,6 @@ package struct LoadedConfiguration {
         guard let first = setters.first, let place = first.place(of: name) else { return nil }
         for other in setters.dropFirst() { other.refuse([name], "is set twice; it is also at \(place)") }
         return first
-    }
-
-    private mutating func decodeIdle(_ node: Node, problems: Problems) {
-        let fields = Fields(node, of: "idle", allowed: Vocabulary.idle, problems: problems)
-        if node.text == nil && !fields.has("after") {
-            problems.error(node.place, "idle needs after, as in {after: 60s, set_scene: home}")
-        }
-        var idle = IdleSettings(after: fields.value("after") { try $0.positiveDuration() } ?? .zero)
-        idle.scenes = fields.value("scenes") { try $0.names() }
-        idle.setScene = fields.value("set_scene") { try $0.name() }
-        idle.run = fields.ownCommand()
-        configuration.idle.append(idle)
-        idlePlaces.append(node.place)
     }
 
     /// The section's pairs from every file. What two files both set then shows as a repeat.

@@ -1,10 +1,26 @@
 import Support
 
+/// A position in a file, counted from 1.
+package struct Place: Hashable, Comparable, CustomStringConvertible {
+    package let file: String
+    package let line: Int
+    let column: Int
+
+    package var description: String { "\(file):\(line):\(column)" }
+
+    package static func < (left: Place, right: Place) -> Bool {
+        (left.file, left.line, left.column) < (right.file, right.line, right.column)
+    }
+}
+
 package struct Problem: Error, Hashable, CustomStringConvertible {
     package let place: Place
     let cause: String
 
-    init(_ place: Place, _ cause: String) { (self.place, self.cause) = (place, cause) }
+    init(_ place: Place, _ cause: String) {
+        self.place = place
+        self.cause = cause
+    }
 
     package var description: String { "\(place): \(cause)".printable }
 }
@@ -34,7 +50,7 @@ package final class Problems {
         do {
             return try convert(node)
         } catch {
-            self.error(node.place, ((error as? Failure)?.message ?? "\(error)") + Slips.note(on: node))
+            self.error(node.place, ((error as? Failure)?.message ?? "\(error)") + TypingMistakes.note(on: node))
             return nil
         }
     }

@@ -26,9 +26,11 @@ struct UnknownSetting {
         let name = pair.key.word ?? ""
         let head = String(name.prefix { $0.isLetter || $0 == "_" })
         if allowed.contains(head), pair.isLoneWord || name.dropFirst(head.count).hasPrefix(":") {
-            return (Slips.missingColon(in: pair.key.text ?? ""), head)
+            return (TypingMistakes.missingColon(in: pair.key.text ?? ""), head)
         }
-        if let previous, let cause = Slips.comma(between: previous, and: pair) { return (cause, previous.key.word) }
+        if let previous, let cause = TypingMistakes.comma(between: previous, and: pair) {
+            return (cause, previous.key.word)
+        }
         if name == "debounce" || name == "throttle" {
             let cause = """
                 \(name) is not a setting, because it means several things: chatter ignores a switch's bounce, \
@@ -41,12 +43,12 @@ struct UnknownSetting {
             return ("\(name) is not a setting; \(advice)", nil)
         }
         let synonym = UnknownSetting.synonyms[name].flatMap { allowed.contains($0) ? $0 : nil }
-        let isSearched = withHints && !Vocabulary.all.contains(name)
+        let isSearched = withHints && Section.home(of: name) == nil
         let meant = synonym ?? (isSearched ? Spelling.nearest(to: name, among: allowed) : nil)
         let help =
             meant.map { "; did you mean \($0.quoted)?" } ?? indentation ?? "; it may hold \(alternatives(allowed))"
-        let home = Vocabulary.home(of: name).map { ". It belongs to \($0)" } ?? ""
-        return ("\(name.quoted) is not a setting of \(owner)\(help)\(home)\(Slips.note(on: pair.key))", meant)
+        let home = Section.home(of: name).map { ". It belongs to \($0)" } ?? ""
+        return ("\(name.quoted) is not a setting of \(owner)\(help)\(home)\(TypingMistakes.note(on: pair.key))", meant)
     }
 
     private var indentation: String? {

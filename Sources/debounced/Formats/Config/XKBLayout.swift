@@ -6,7 +6,7 @@ import Support
 final class XKBLayout: Layout, @unchecked Sendable {
     let name: String
     fileprivate let keymap: OpaquePointer
-    /// For dead keys. Nil where the system has no such table.
+    /// It is for dead keys. It is nil where the system has no such table.
     fileprivate let compositions: OpaquePointer?
 
     /// Takes `de`, or `de(nodeadkeys)`.
@@ -24,7 +24,8 @@ final class XKBLayout: Layout, @unchecked Sendable {
         guard let keymap else {
             throw Failure("\(name.quoted) is not an XKB layout, such as us, gb, fr or de(nodeadkeys)")
         }
-        (self.name, self.keymap) = (name, keymap)
+        self.name = name
+        self.keymap = keymap
         compositions = xkb_compose_table_new_from_locale(context, "en_US.UTF-8", XKB_COMPOSE_COMPILE_NO_FLAGS)
     }
 
@@ -48,7 +49,8 @@ private final class XKBSpeller: Speller {
     private var deadKey: UInt32 = 0
 
     init(_ layout: XKBLayout) {
-        (self.layout, state) = (layout, xkb_state_new(layout.keymap))
+        self.layout = layout
+        state = xkb_state_new(layout.keymap)
         composing = layout.compositions.flatMap { xkb_compose_state_new($0, XKB_COMPOSE_STATE_NO_FLAGS) }
         // A scanner that uses the keypad means its digits, so Num Lock stays on.
         for direction in [XKB_KEY_DOWN, XKB_KEY_UP] where state != nil {

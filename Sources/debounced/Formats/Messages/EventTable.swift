@@ -8,13 +8,16 @@ package struct EventTable: Sendable {
     }
 
     private let nameWidth: Int
+    private let seqWidth: Int
     private let clock: TimeBase
     private let usesColour: Bool
 
-    /// `names` are those that may come, so that the column can fit them.
-    package init(names: [String], clock: TimeBase, usesColour: Bool) {
+    /// `names` are those that may come, and `seq` is a typical one, so that the columns fit them.
+    package init(names: [String], seq: UInt64 = 0, clock: TimeBase, usesColour: Bool) {
+        seqWidth = max(String(seq).count, 5)
         nameWidth = min(max(names.map(\.printable.width).max() ?? 0, 8), 32)
-        (self.clock, self.usesColour) = (clock, usesColour)
+        self.clock = clock
+        self.usesColour = usesColour
     }
 
     /// An action that is named after its gesture says little, unless it is not the usual one.
@@ -26,12 +29,16 @@ package struct EventTable: Sendable {
         row(seq: "#", time: "TIME", name: "BUTTON", gap: "GAP", verdict: "VERDICT ", detail: "REASON")
     }
 
-    /// Nil for `state` events, which would only repeat what the other rows say.
+    /// It returns nil for `state` events, which would only repeat what the other rows say.
     package func row(_ dated: DatedEvent) -> String? {
         let event = dated.event
         guard event.kind != .state else { return nil }
-        var (action, gap): (String?, Interval?) = (nil, nil)
-        if case .verdict(let verdict) = event.body { (action, gap) = (verdict.action, verdict.gap) }
+        var action: String?
+        var gap: Interval?
+        if case .verdict(let verdict) = event.body {
+            action = verdict.action
+            gap = verdict.gap
+        }
         if case .finished(let work) = event.body { action = work.action }
         return row(
             seq: String(event.seq), time: time(of: dated),
@@ -88,14 +95,14 @@ package struct EventTable: Sendable {
     private static func listed(_ parts: [String?]) -> String { parts.compactMap { $0 }.joined(separator: ", ") }
 
     private func time(of dated: DatedEvent) -> String {
-        guard clock == .recording else { return dated.wallTime.map(Clock.timeOfDay) ?? "" }
+        guard clock == .recording else { return dated.wallTime?.timeOfDay ?? "" }
         let microseconds = dated.event.time.microseconds
         return "\(microseconds / 1_000_000).\(padded(microseconds / 1000 % 1000, to: 3))s"
     }
 
     private func row(seq: String, time: String, name: String, gap: String, verdict: String, detail: String) -> String {
         let start = [
-            seq.rightAligned(to: 5), time.rightAligned(to: clock == .calendar ? 23 : clock == .wall ? 12 : 9),
+            seq.rightAligned(to: seqWidth), time.rightAligned(to: clock == .calendar ? 23 : clock == .wall ? 12 : 9),
             name.printable.leftAligned(to: nameWidth),
             gap.rightAligned(to: 7), verdict,
         ]

@@ -1,7 +1,13 @@
 import Support
 
 /// How the configuration's files differ from what the daemon has loaded.
-package struct FilesReport: Message, Equatable {
+package struct FilesReport: Codable, Sendable {
+    private enum CodingKeys: String, CodingKey {
+        case path, edited, added, removed
+        case reloadFailed = "reload_failed"
+        case unread = "warnings"
+    }
+
     /// Of the main file, as `ConfigSource.absolutePath` gives it.
     private let path: String
     private let edited: [String]
@@ -9,41 +15,28 @@ package struct FilesReport: Message, Equatable {
     private let removed: [String]
     private let reloadFailed: Bool
     /// A sentence for each file that looks like configuration, and that no reload would read.
-    private let unread: [String]
+    private let unread: [String]?
 
-    package init(
-        _ now: Fingerprints, at path: String, unread: [String], loaded: LoadedConfiguration, reloadFailed: Bool
-    ) {
+    /// It reads the disk, and is nil where the files cannot be compared.
+    package init?(comparing source: ConfigSource, with loaded: LoadedConfiguration, reloadFailed: Bool) {
+        guard let path = source.absolutePath, let new = source.presentFiles else { return nil }
         // The built-in configuration, which stands in for a missing file, is no file itself.
         let isFromFiles = Files.name(of: loaded.source) == Files.name(of: path)
-        let (old, new) = (isFromFiles ? loaded.fingerprints.byPath : [:], now.byPath)
-        (self.path, self.unread, self.reloadFailed) = (path, unread, reloadFailed)
+        let old = Dictionary(isFromFiles ? loaded.files : []) { first, _ in first }
+        let warnings = UnreadFiles(beside: source.path ?? "", reading: Set(new.keys)).warnings
+        self.path = path
+        self.reloadFailed = reloadFailed
+        unread = warnings.isEmpty ? nil : warnings
         edited = new.keys.filter { old[$0] != nil && old[$0] != new[$0] }.sorted()
         added = new.keys.filter { old[$0] == nil }.sorted()
         removed = old.keys.filter { new[$0] == nil }.sorted()
     }
 
-    package init(json: JSON) throws(Unreadable) {
-        path = try json.required("path")
-        (edited, added, removed) = (json.list("edited"), json.list("added"), json.list("removed"))
-        reloadFailed = json.optional("reload_failed") ?? false
-        unread = json.list("warnings")
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("path", path)
-        object.add("edited", value: edited)
-        object.add("added", value: added)
-        object.add("removed", value: removed)
-        object.add("reload_failed", reloadFailed)
-        if !unread.isEmpty { object.add("warnings", value: unread) }
-    }
-
-    package var warnings: [String] { unread.map { "warning: " + $0 } }
+    package var warnings: [String] { (unread ?? []).map { "warning: " + $0 } }
 
     package func isAbout(_ source: ConfigSource) -> Bool { source.absolutePath == path }
 
-    /// Empty if nothing differs.
+    /// It returns empty if nothing differs.
     package func notice(loadedBy command: String, haveErrors: Bool) -> [String] {
         let kinds: [(String, [String])] = [("edited", edited), ("added", added), ("removed", removed)]
         let changes: [String] = kinds.flatMap { kind, paths in paths.map { "  \($0) was \(kind)" } }

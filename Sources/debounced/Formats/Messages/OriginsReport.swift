@@ -1,72 +1,68 @@
 import GuardModel
-import Support
 
 /// Where a button's guards were set, and whether its inputs can come at all.
-package struct OriginsReport: Message, Equatable {
+package struct OriginsReport: Codable {
     /// The setting behind a reason.
-    package struct Cause: Message, Equatable {
-        /// Such as `cooldown: 2s`.
+    package struct Cause: Codable {
+        /// It is as one would write it, such as `cooldown: 2s`.
         package let setting: String
-        /// The file and line. Nil for a built-in value.
-        package let place: String?
-
-        package init(setting: String, place: String?) { (self.setting, self.place) = (setting, place) }
-
-        package init(json: JSON) throws(Unreadable) {
-            self.init(setting: try json.required("setting"), place: json.optional("at"))
-        }
-
-        package func writeFields(to object: inout JSONWriter) {
-            object.add("setting", setting)
-            object.add("at", place)
-        }
+        /// It names the file and line, and is nil for a built-in value.
+        package let at: String?
     }
 
-    package struct Action: Equatable, Sendable {
-        package let name: String
-        package let causes: [Reason: Cause]
-
-        package init(name: String, causes: [Reason: Cause]) { (self.name, self.causes) = (name, causes) }
+    private enum CodingKeys: String, CodingKey {
+        case causes
+        case place = "at"
+        case hasDevice = "has_device"
+        case actionCauses = "action_causes"
+        case entryWait = "entry_wait"
     }
-
-    /// What stops a gesture comes before what replaces one.
-    private static let order: [Reason] = Reason.allCases.filter { $0 != .superseded } + [.superseded]
 
     package let place: String
     package let hasDevice: Bool
-    package let causes: [Reason: Cause]
-    package let actions: [Action]
     /// It gives the reason `cooldown` too.
-    package var entryWait: Cause?
+    package let entryWait: Cause?
+    private var causes: [String: Cause]
+    private var actionCauses: [String: [String: Cause]] = [:]
 
-    package init(place: String, hasDevice: Bool, causes: [Reason: Cause], actions: [Action]) {
-        (self.place, self.hasDevice, self.causes, self.actions) = (place, hasDevice, causes, actions)
-    }
-
-    package init(json: JSON) throws(Unreadable) {
-        place = try json.required("at")
-        hasDevice = try json.required("has_device")
-        causes = json["causes"]?.byReason() ?? [:]
-        actions = (json["action_causes"]?.fields ?? []).map { Action(name: $0.name, causes: $0.value.byReason()) }
-        entryWait = json.optional("entry_wait")
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        func write(_ causes: [Reason: Cause], to object: inout JSONWriter) {
-            for reason in OriginsReport.order {
-                if let cause = causes[reason] { object.add(object: reason.rawValue) { cause.writeFields(to: &$0) } }
+    package init?(of button: ButtonSettings, in loaded: LoadedConfiguration, hasDevice: Bool) {
+        guard let origins = loaded.buttonOrigins[button.name] else { return nil }
+        self.hasDevice = hasDevice
+        place = origins.place.fileAndLine
+        causes = (Settings.presses + Settings.button).causes(in: button) { origins.own[$0] }
+        entryWait = causes.removeValue(forKey: Reason.cooldown.rawValue)
+        for entry in loaded.configuration.devices ?? []
+        where button.inputs.contains(where: { $0.source.isPlace && $0.device ?? entry.name == entry.name }) {
+            causes.merge(Settings.device.causes(in: entry) { _ in loaded.devicePlaces[entry.name] }) { first, _ in first
             }
         }
-        object.add("at", place)
-        object.add("has_device", hasDevice)
-        object.add(object: "causes") { write(causes, to: &$0) }
-        object.add(object: "action_causes") { byAction in
-            for action in actions { byAction.add(object: action.name) { write(action.causes, to: &$0) } }
+        // An `ack` explains `busy` better than a command does.
+        let own = Settings.gesture
+        let rows = [own.filter { $0.name != "run" }, Settings.guards, Settings.inherited, own].flatMap { $0 }
+        for action in button.actions {
+            actionCauses[action.name] = rows.causes(in: action) { origins.actions[action.name]?[$0] }
         }
-        if let entryWait { object.add(object: "entry_wait") { entryWait.writeFields(to: &$0) } }
     }
 
     package func cause(of reason: Reason, action name: String?) -> Cause? {
-        actions.first { $0.name == name }?.causes[reason] ?? causes[reason]
+        name.flatMap { actionCauses[$0]?[reason.rawValue] } ?? causes[reason.rawValue]
     }
+}
+
+extension Array {
+    fileprivate func causes<Target>(in target: Target, place: (String) -> Place?) -> [String: OriginsReport.Cause]
+    where Element == Setting<Target> {
+        var causes: [String: OriginsReport.Cause] = [:]
+        for row in reversed() where row.isCause(target) {
+            guard let value = row.spell(target) else { continue }
+            for reason in row.reasons {
+                causes[reason.rawValue] = .init(setting: "\(row.name): \(value)", at: place(row.name)?.fileAndLine)
+            }
+        }
+        return causes
+    }
+}
+
+extension Place {
+    fileprivate var fileAndLine: String { "\(file):\(line)" }
 }

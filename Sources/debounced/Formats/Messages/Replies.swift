@@ -2,147 +2,109 @@ import GuardModel
 import Support
 
 /// The daemon's answer to a request. Its body is nil where `ok` says everything.
-package typealias Reply = Result<(any Message)?, RequestError>
+package typealias Reply = Result<(any Encodable)?, RequestError>
 
 extension Reply {
     package var refusal: RequestError? { if case .failure(let error) = self { error } else { nil } }
 
     /// `id` is the request's.
     package func line(id: JSON?) -> [UInt8] {
-        JSONWriter.line { object in
-            switch self {
-            case .success(let body):
-                object.add("ok", true)
-                body?.writeFields(to: &object)
-            case .failure(let error):
-                error.writeFields(to: &object)
-            }
-            object.add("id", value: id)
+        let head = ReplyHead(ok: refusal == nil, error: refusal?.code.rawValue, message: refusal?.message, id: id)
+        return Joined(head, try? get()).jsonLine
+    }
+
+    /// The request holds for now, but a restart would undo it.
+    package var unsaved: Reply { map { Joined($0, ReplyHead(saved: false)) } }
+}
+
+/// What any reply may hold. It also tells a reply from an event.
+package struct ReplyHead: Codable {
+    package var ok: Bool?
+    package var error: String?
+    package var message: String?
+    package var saved: Bool?
+    package var event: String?
+    var id: JSON?
+}
+
+package struct RequestError: Error, Equatable {
+    package enum Code: String, Sendable {
+        case badRequest = "bad-request"
+        case unknownOp = "unknown-op"
+        case notFound = "not-found"
+        case denied
+        case tooLarge = "too-large"
+        case badConfig = "bad-config"
+    }
+
+    package let code: Code
+    package let message: String
+
+    package init(_ code: Code, _ message: String) {
+        self.code = code
+        self.message = message
+    }
+
+    package init(_ refusal: Refusal) {
+        switch refusal {
+        case .unknownButton(let name): self.init(.notFound, "there is no button \(name.quoted)")
+        case .unknownGroup(let name): self.init(.notFound, "there is no group \(name.quoted)")
+        case .unknownScene(let name): self.init(.notFound, "there is no scene \(name.quoted)")
+        case .unknownAction(let name, let button): self.init(.notFound, "\(button.quoted) has no action \(name.quoted)")
+        case .triggerNotAllowed(let button):
+            self.init(
+                .denied, "only root and the daemon's user may trigger \(button.quoted), which has no allow_trigger")
+        case .nothingWakes(let device):
+            self.init(.notFound, "no device entry\(device.map { " named " + $0.quoted } ?? "") has a wake setting")
+        case .forceNotAllowed(let button):
+            self.init(
+                .denied, "only root and the daemon's user may force \(button.quoted), which has allow_trigger: guarded")
+        case .notMovable(let button):
+            self.init(.denied, "\(button.quoted) cannot be placed, since it has no movable: true")
+        case .tooManyLocks:
+            self.init(.tooLarge, "a client may hold no more than the limit of \(Limits.locksPerClient) locks")
         }
     }
 }
 
-package struct SubscribeReply: Message, Equatable {
-    /// What a `state` event would say.
-    package struct Button: Message, Equatable {
-        package let name: String
-        package let isReady: Bool
-        package let reason: Reason?
-        package let isArmed: Bool?
-
-        init(_ status: ButtonStatus) {
-            (name, isReady, reason) = (status.name, status.announcedReason == nil, status.announcedReason)
-            isArmed = status.isArmed
-        }
-
-        package init(json: JSON) throws(Unreadable) {
-            name = try json.required("button")
-            isReady = try json.required("ready")
-            (reason, isArmed) = (json.optional("reason"), json.optional("armed"))
-        }
-
-        package func writeFields(to object: inout JSONWriter) {
-            object.add("button", name)
-            object.add("ready", isReady)
-            object.add("reason", reason?.rawValue)
-            object.add("armed", isArmed)
-        }
-    }
-
-    package let protocolVersion: Int
+package struct SubscribeReply: Codable {
+    private var `protocol`: Int = 1
     package let instance: String
     package let seq: UInt64
-    /// How many events are no longer kept. Nil where none were asked for.
+    /// It counts the events that are no longer kept, and is nil where none were asked for.
     package let missed: UInt64?
-    package let scene: String
-    package let buttons: [Button]
-    /// Only for a client that acknowledges.
-    package var unfinished: [Unfinished]?
+    private let scene: String
+    /// Each has the fields of a `state` event.
+    private let buttons: [EventMessage]
+    /// These acceptances await `done`. Only a client that acknowledges gets them.
+    package var unfinished: [EventMessage]?
 
     package init(instance: String, seq: UInt64, missed: UInt64?, scene: String, buttons: [ButtonStatus]) {
-        (protocolVersion, self.instance, self.seq, self.missed) = (1, instance, seq, missed)
-        (self.scene, self.buttons) = (scene, buttons.map(Button.init))
-    }
-
-    package init(json: JSON) throws(Unreadable) {
-        protocolVersion = try json.required("protocol")
-        instance = try json.required("instance")
-        seq = try json.required("seq")
-        missed = json.optional("missed")
-        scene = try json.required("scene")
-        buttons = json.list("buttons")
-        unfinished = json["unfinished"].map { _ in json.list("unfinished") }
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("protocol", value: protocolVersion)
-        object.add("instance", instance)
-        object.add("seq", value: seq)
-        object.add("missed", value: missed)
-        object.add("scene", scene)
-        object.add("buttons", objects: buttons)
-        if let unfinished { object.add("unfinished", objects: unfinished) }
+        self.instance = instance
+        self.seq = seq
+        self.missed = missed
+        self.scene = scene
+        self.buttons = buttons.map {
+            EventMessage(
+                button: $0.name, reason: $0.announcedReason?.rawValue, ready: $0.announcedReason == nil,
+                armed: $0.isArmed)
+        }
     }
 }
 
-/// An acceptance that awaits `done`.
-package struct Unfinished: Message, Equatable {
-    package let accepted: DatedEvent
-    package let instance: String
-
-    package init(_ accepted: DatedEvent, instance: String) { (self.accepted, self.instance) = (accepted, instance) }
-
-    package init(json: JSON) throws(Unreadable) {
-        try self.init(DatedEvent(json: json), instance: json.required("instance"))
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        accepted.writeFields(to: &object)
-        object.add("instance", instance)
-    }
-}
-
-/// The reply to a request that holds for now, but that a restart would undo.
-package struct UnsavedReply: Message {
-    private let body: (any Message)?
-
-    package init(_ body: (any Message)?) { self.body = body }
-
-    package init(json: JSON) throws(Unreadable) {
-        guard json["saved"]?.bool == false else { throw Unreadable() }
-        body = nil
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        body?.writeFields(to: &object)
-        object.add("saved", false)
-    }
-}
-
-package struct TriggerReply: Message, Equatable {
-    package enum Outcome: String, JSONReadable, Sendable {
+/// The fields of the event stand beside this one.
+package struct TriggerReply: Codable {
+    package enum Outcome: String, Codable {
         case accepted, rejected, waiting
     }
 
-    package let outcome: Outcome
-    package let seq: UInt64?
-    /// Nil while it waits, and where the reason is unknown.
-    package let verdict: Verdict?
+    package let verdict: Outcome
 
-    package init(_ event: Event?) {
-        (seq, verdict) = (event?.seq, event?.verdict)
-        outcome = event?.verdict.map { $0.block == nil ? .accepted : .rejected } ?? .waiting
-    }
-
-    package init(json: JSON) throws(Unreadable) {
-        outcome = try json.required("verdict")
-        seq = json.optional("seq")
-        verdict = try? Verdict(json: json, isRejected: outcome == .rejected)
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("verdict", outcome.rawValue)
-        object.add("seq", value: seq)
-        verdict?.writeFields(to: &object)
+    package static func reply(_ event: Event?) -> Reply {
+        var fields = event.map { EventMessage($0, at: nil) }
+        fields?.kind = nil
+        fields?.sinceStart = nil
+        let outcome: Outcome = event?.verdict.map { $0.block == nil ? .accepted : .rejected } ?? .waiting
+        return .success(Joined(TriggerReply(verdict: outcome), fields))
     }
 }

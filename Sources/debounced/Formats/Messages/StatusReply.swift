@@ -1,68 +1,38 @@
+import GuardInput
 import GuardModel
 import Support
 
-package struct StatusReply: Message, Equatable {
-    package let version: String
+package struct StatusReply: Codable {
+    private enum CodingKeys: String, CodingKey {
+        case version, instance, seq, scene, devices, entries, buttons, recent, origins, storage, files, stopping
+        case lastFinished = "last_finished"
+        case disabledAndAbsent = "disabled_absent"
+    }
+
+    package private(set) var version: String = Support.version
     package let instance: String
     package let seq: UInt64
     package let scene: String
-    package let devices: [DeviceReport]
-    /// The entries that may take a device. Nil without a `devices` section.
-    package let entries: [String]?
-    package let buttons: [ButtonReport]
-    package let recent: [DatedEvent]
-    /// Only where the request named a button.
-    package let origins: OriginsReport?
-    /// How that button's latest work ended.
-    package var lastFinished: DatedEvent?
+    package var devices: [DeviceReport] = []
+    /// These entries may take a device. It is nil without a `devices` section.
+    package var entries: [String]?
+    package var buttons: [ButtonReport] = []
+    package var recent: [EventMessage] = []
+    /// These two are there only where the request named a button.
+    package var origins: OriginsReport?
+    package var lastFinished: EventMessage?
     package var storage: StorageReport?
-    /// The buttons that a request has disabled, and that the configuration no longer has.
-    package var disabledAndAbsent: [String] = []
-    /// Nil where the daemon has no files, or could not compare them.
+    /// A request has disabled these buttons, and the configuration no longer has them.
+    package var disabledAndAbsent: [String]?
+    /// It is nil where the daemon has no files, or could not compare them.
     package var files: FilesReport?
     /// It waits for commands, and will then exit.
-    package var isStopping: Bool = false
+    package var stopping: Bool?
 
-    package init(
-        instance: String, seq: UInt64, scene: String, devices: [DeviceReport], entries: [String]?,
-        buttons: [ButtonReport], recent: [DatedEvent], origins: OriginsReport?
-    ) {
-        (version, self.instance, self.seq, self.scene) = (Support.version, instance, seq, scene)
-        (self.devices, self.entries, self.buttons) = (devices, entries, buttons)
-        (self.recent, self.origins) = (recent, origins)
-    }
-
-    package init(json: JSON) throws(Unreadable) {
-        version = try json.required("version")
-        instance = try json.required("instance")
-        seq = try json.required("seq")
-        scene = try json.required("scene")
-        devices = json.list("devices")
-        entries = json["entries"].map { _ in json.list("entries") }
-        buttons = json.list("buttons")
-        recent = json.list("recent")
-        origins = json.optional("origins")
-        lastFinished = json.optional("last_finished")
-        storage = json.optional("storage")
-        disabledAndAbsent = json.list("disabled_absent")
-        (files, isStopping) = (json.optional("files"), json.optional("stopping") ?? false)
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("instance", instance)
-        object.add("version", version)
-        object.add("seq", value: seq)
-        object.add("scene", scene)
-        object.add("devices", objects: devices)
-        object.add("entries", value: entries)
-        object.add("buttons", objects: buttons)
-        object.add("recent", objects: recent)
-        if let lastFinished { object.add(object: "last_finished") { lastFinished.writeFields(to: &$0) } }
-        if let storage { object.add(object: "storage") { storage.writeFields(to: &$0) } }
-        if !disabledAndAbsent.isEmpty { object.add("disabled_absent", value: disabledAndAbsent) }
-        if let files { object.add(object: "files") { files.writeFields(to: &$0) } }
-        if isStopping { object.add("stopping", true) }
-        if let origins { object.add(object: "origins") { origins.writeFields(to: &$0) } }
+    package init(instance: String, seq: UInt64, scene: String) {
+        self.instance = instance
+        self.seq = seq
+        self.scene = scene
     }
 }
 
@@ -72,122 +42,154 @@ package func absenceWarning(about button: String) -> String {
         + "inputs too, it is enabled until you disable its new name. Enabling the old name ends this warning."
 }
 
-package struct DeviceReport: Message, Equatable {
-    package let entry: String
+/// What `status` says of the state folder.
+package struct StorageReport: Codable {
+    package enum Condition: String, Codable, Sendable {
+        case ok, failing, off
+    }
+
+    private enum CodingKeys: String, CodingKey {
+        case state, history, problems
+        case isStateLost = "lost"
+        case isHistoryLost = "history_lost"
+        case isInRAM = "in_ram"
+    }
+
+    package var state: Condition = .ok
+    package var isStateLost: Bool = false
+    package var history: Condition = .ok
+    package var isHistoryLost: Bool = false
+    package var isInRAM: Bool?
+    package var problems: [String] = []
+
+    package init() {}
+}
+
+package struct DeviceReport: Codable, Sendable {
+    /// This is the name of its entry.
+    package let device: String
     package let name: String
     package let path: String?
     package let kind: String
     package let access: String
-    /// How many of its inputs are stuck.
+    /// So many of its inputs are stuck.
     package var stuck: Int = 0
-    /// How often the kernel has dropped its events.
+    /// So often has the kernel dropped its events.
     package var dropped: UInt64 = 0
 
-    package init(entry: String, name: String, path: String?, kind: String, access: String) {
-        (self.entry, self.name, self.path, self.kind, self.access) = (entry, name, path, kind, access)
-    }
-
-    package init(json: JSON) throws(Unreadable) {
-        try self.init(
-            entry: json.required("device"), name: json.required("name"), path: json.optional("path"),
-            kind: json.required("kind"), access: json.required("access"))
-        (stuck, dropped) = (json.optional("stuck") ?? 0, json.optional("dropped") ?? 0)
-    }
-
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("device", entry)
-        object.add("name", name)
-        object.add("path", path)
-        object.add("kind", kind)
-        object.add("access", access)
-        object.add("stuck", value: stuck)
-        object.add("dropped", value: dropped)
+    package init(_ description: DeviceDescription, as entry: DeviceEntry) {
+        device = entry.name
+        name = description.name
+        path = description.paths.first
+        kind = description.kindName
+        access = entry.access.rawValue
     }
 }
 
-package struct ButtonReport: Message, Equatable {
+package struct ButtonReport: Codable {
+    package struct Counts: Codable {
+        package let accepted: UInt64
+        package let rejected: [String: UInt64]
+    }
+
+    private enum CodingKeys: String, CodingKey {
+        case ready, reason, blocker, down, stuck, armed, placed, group, counts, actions
+        case name = "button"
+        case remaining = "remaining_ms"
+        case enabledByRequest = "enabled_by_request"
+    }
+
     package let name: String
-    package let isReady: Bool
-    /// Nil also where the reason is unknown.
-    package let block: Block?
-    package let isDown: Bool
-    package let isStuck: Bool
-    package let isArmed: Bool?
-    package let placement: Placement?
+    package let ready: Bool
+    private let reason: String?
+    private let remaining: Interval?
+    private let blocker: String?
+    package let down: Bool
+    package let stuck: Bool?
+    package let armed: Bool?
+    package let placed: Placement?
     package let group: String?
     package let enabledByRequest: Bool?
-    package let accepted: UInt64
-    package let rejected: [Reason: UInt64]
-    package let actions: [ActionStatus]
+    package let counts: Counts
+    package let actions: [ActionReport]
 
     package init(_ status: ButtonStatus) {
-        (name, isReady, block, isDown) = (status.name, status.block == nil, status.block, status.isDown)
-        (group, enabledByRequest, actions) = (status.group, status.enabledByRequest, status.actions)
-        (isStuck, isArmed, placement) = (status.isStuck, status.isArmed, status.placement)
-        (accepted, rejected) = (status.counts.accepted, status.counts.rejected)
+        name = status.name
+        ready = status.block == nil
+        reason = status.block?.reason.rawValue
+        remaining = status.block?.remaining
+        blocker = status.block?.blocker
+        down = status.isDown
+        stuck = status.isStuck.orNil
+        armed = status.isArmed
+        placed = status.placement
+        group = status.group
+        enabledByRequest = status.enabledByRequest
+        let rejected = Dictionary(uniqueKeysWithValues: status.counts.rejected.map { ($0.rawValue, $1) })
+        counts = Counts(accepted: status.counts.accepted, rejected: rejected)
+        actions = status.actions.map(ActionReport.init)
     }
 
-    package init(json: JSON) throws(Unreadable) {
-        name = try json.required("button")
-        isReady = try json.required("ready")
-        block = try? Block(json: json)
-        isDown = try json.required("down")
-        isStuck = json.optional("stuck") ?? false
-        isArmed = json.optional("armed")
-        placement = json["placed"].map { Placement(region: $0) ?? .hidden }
-        group = json.optional("group")
-        enabledByRequest = json.optional("enabled_by_request")
-        accepted = json["counts"]?.optional("accepted") ?? 0
-        rejected = json["counts"]?["rejected"]?.byReason() ?? [:]
-        actions = json.list("actions")
+    package var block: Block? { Block(reason, remaining: remaining, blocker: blocker) }
+}
+
+package struct ActionReport: Codable {
+    private enum CodingKeys: String, CodingKey {
+        case gesture, state, reason, blocker, work
+        case name = "action"
+        case remaining = "remaining_ms"
+        case usesLeft = "uses_left"
     }
 
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("button", name)
-        object.add("ready", isReady)
-        block?.writeFields(to: &object)
-        object.add("down", isDown)
-        if isStuck { object.add("stuck", true) }
-        object.add("armed", isArmed)
-        object.add("placed", value: placement.map { $0.region ?? .bool(false) })
-        object.add("group", group)
-        object.add("enabled_by_request", enabledByRequest)
-        object.add(object: "counts") { counts in
-            counts.add("accepted", value: accepted)
-            counts.add("rejected", value: JSON(Dictionary(uniqueKeysWithValues: rejected.map { ($0.rawValue, $1) })))
+    package let name: String
+    package let gesture: String?
+    package let state: String?
+    private let reason: String?
+    private let remaining: Interval?
+    private let blocker: String?
+    package let usesLeft: Int?
+    package let work: [UInt64]
+
+    init(_ status: ActionStatus) {
+        name = status.name
+        gesture = status.gesture?.rawValue
+        state = status.state?.switchState
+        reason = status.block?.reason.rawValue
+        remaining = status.block?.remaining
+        blocker = status.block?.blocker
+        usesLeft = status.usesLeft
+        work = status.work
+    }
+
+    package var block: Block? { Block(reason, remaining: remaining, blocker: blocker) }
+}
+
+/// It is a rectangle in fractions of the screen, or `false` while hidden.
+extension Placement: Codable {
+    public init(from decoder: any Decoder) throws {
+        if (try? Bool(from: decoder)) == false, decoder.codingPath.last?.stringValue == "placed" {
+            self = .hidden
+            return
         }
-        object.add("actions", objects: actions)
-    }
-}
-
-extension ActionStatus: JSONReadable, JSONWritable {
-    package init(json: JSON) throws(Unreadable) {
-        self.init(
-            name: try json.required("action"), block: try? Block(json: json), usesLeft: json.optional("uses_left"),
-            work: json.list("work"))
-        gesture = json["gesture"]?.string.flatMap(GestureKind.init(rawValue:))
-        state = json["state"].map { $0.string == true.switchState }
+        // What reaches past the screen is cut off. A side of many screens is taken for a number of pixels, and refused.
+        self = try decoder.converted("a rectangle") { (sides: Sides) in
+            guard [sides.width, sides.height].allSatisfy((0...10).contains) else { return nil }
+            return .at(
+                Rectangle(left: sides.x, top: sides.y, right: sides.x + sides.width, bottom: sides.y + sides.height))
+        }
     }
 
-    package func writeFields(to object: inout JSONWriter) {
-        object.add("action", name)
-        object.add("gesture", gesture?.rawValue)
-        object.add("state", state?.switchState)
-        block?.writeFields(to: &object)
-        object.add("uses_left", value: usesLeft)
-        object.add("work", value: work)
-    }
-}
-
-extension Block {
-    init(json: JSON) throws(Unreadable) {
-        self.init(
-            try json.required("reason"), remaining: json.optional("remaining_ms"), blocker: json.optional("blocker"))
+    public func encode(to encoder: any Encoder) throws {
+        guard case .at(let rectangle) = self else { return try false.encode(to: encoder) }
+        let (x, y, width, height) = rectangle.fractions
+        let sides = [x, y, width, height].map { $0.rounded(places: 6) }
+        try Sides(x: sides[0], y: sides[1], width: sides[2], height: sides[3]).encode(to: encoder)
     }
 
-    fileprivate func writeFields(to object: inout JSONWriter) {
-        object.add("reason", reason.rawValue)
-        object.add("remaining_ms", remaining)
-        object.add("blocker", blocker)
+    private struct Sides: Codable {
+        let x: Double
+        let y: Double
+        let width: Double
+        let height: Double
     }
 }

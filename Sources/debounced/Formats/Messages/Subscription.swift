@@ -2,7 +2,7 @@ import GuardModel
 
 /// Which events a client has asked for.
 package struct Subscription: Equatable, Sendable {
-    /// Nil for all.
+    /// It is nil for all.
     package var buttons: Set<String>?
     var kinds: [Event.Kind] = Event.Kind.allCases
     package var acknowledges: Bool = false

@@ -25,7 +25,8 @@ struct EvemuSyntax: LogSyntax {
     mutating func describe(_ header: inout LogHeader, from scanner: inout LineScanner) -> Bool {
         if scanner.take("n:") {
             header.begin(.name)
-            (header.device.name, bitsRead) = (scanner.takeText(), [:])
+            header.device.name = scanner.takeText()
+            bitsRead = [:]
         } else if scanner.take("i:") {
             return header.identify(as: (0..<4).compactMap { _ in scanner.number(radix: 16) })
         } else if scanner.take("p:") {

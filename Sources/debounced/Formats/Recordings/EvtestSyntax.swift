@@ -50,14 +50,16 @@ struct EvtestSyntax: LogSyntax {
             header.begin(.name)
             header.device.name = scanner.takeQuotedText()
         } else if scanner.take("event type") || scanner.take("repeat type") {
-            (type, axis) = (scanner.number(), nil)
+            type = scanner.number()
+            axis = nil
             return type != nil
         } else if scanner.take("event code") {
             guard let listed = type, let code: UInt16 = scanner.number() else { return false }
             // The name still tells the type where the line above it was cut out.
             let type = scanner.take("(abs_") ? EventType.absolute : listed
             header.device.codes[type, default: []].insert(code)
-            (axis, minimum) = (type == EventType.absolute ? code : nil, nil)
+            axis = type == EventType.absolute ? code : nil
+            minimum = nil
         } else if scanner.take("property type") {
             guard let property: UInt16 = scanner.number() else { return false }
             header.device.properties.insert(property)

@@ -46,7 +46,8 @@ struct LibinputSyntax: LogSyntax {
 
     mutating func describe(_ header: inout LogHeader, from scanner: inout LineScanner) -> Bool {
         if LibinputSyntax.chatter.contains(where: { scanner.take($0) }) {
-            (section, openList) = (.other, nil)
+            section = .other
+            openList = nil
         } else if scanner.take("ndevices:") {
             guard let count: Int = scanner.number() else { return false }
             header.deviceCount = count
@@ -63,7 +64,8 @@ struct LibinputSyntax: LogSyntax {
         } else if scanner.take("codes:") {
             section = .codes
         } else if scanner.take("absinfo:") {
-            (section, openList) = (.axes, nil)
+            section = .axes
+            openList = nil
         } else if scanner.take(Calibration.udevProperty.lowercased() + "=") {
             header.device.calibration = Calibration(udevValue: scanner.takeText())
             return header.device.calibration != nil

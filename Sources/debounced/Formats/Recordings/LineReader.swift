@@ -5,7 +5,7 @@ final class LineReader {
     static let lineLimit: Int = 64 * 1024
 
     let path: String
-    /// Of the line last returned.
+    /// It is that of the line last returned.
     private(set) var number: Int = 0
     private var file: Descriptor?
     private var lines: LineSplitter = LineSplitter(limit: LineReader.lineLimit, endsAtReturn: true)
@@ -34,7 +34,9 @@ final class LineReader {
         }
         while true {
             switch lines.next() {
-            case .line(let line): return try count(line)
+            case .line(let line):
+                number += 1
+                return line
             case .ended: return nil
             case .tooLong: throw Failure("\(path):\(number + 1): the line is longer than the limit of 64 KiB")
             case .notYet:
@@ -55,13 +57,4 @@ final class LineReader {
     }
 
     func failure(_ cause: String) -> Failure { Failure("\(path):\(max(number, 1)): \(cause)") }
-
-    private func count(_ line: ArraySlice<UInt8>) throws(Failure) -> ArraySlice<UInt8> {
-        number += 1
-        guard number == 1 else { return line }
-        if line.starts(with: [0xff, 0xfe]) || line.starts(with: [0xfe, 0xff]) {
-            throw failure("the file is UTF-16; save it as UTF-8")
-        }
-        return line.starts(with: [0xef, 0xbb, 0xbf]) ? line.dropFirst(3) : line
-    }
 }

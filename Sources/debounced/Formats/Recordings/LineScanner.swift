@@ -6,9 +6,12 @@ struct LineScanner {
     private let line: ArraySlice<UInt8>
     private var position: Int
 
-    init(_ line: ArraySlice<UInt8>) { (self.line, position) = (line, line.startIndex) }
+    init(_ line: ArraySlice<UInt8>) {
+        self.line = line
+        position = line.startIndex
+    }
 
-    /// What is left.
+    /// This much is left.
     var bytes: ArraySlice<UInt8> { line[position...] }
     var isAtDigit: Bool { byte(at: pastSpaces(position))?.isDigit ?? false }
     /// Whether `#` comes before any word.
@@ -82,7 +85,7 @@ struct LineScanner {
 
     mutating func skipWord() { position = end(from: min(position + 1, line.endIndex)) { $0.isInWord } }
 
-    /// Stops at a `#` too, unless it ends a shell's prompt. False if neither is left.
+    /// Stops at a `#` too, unless it ends a shell's prompt. It returns false if neither is left.
     mutating func skipToWord() -> Bool {
         while let byte = byte(at: position) {
             if byte.isInWord || (byte == .hash && self.byte(at: position - 1) != UInt8(ascii: "~")) { return true }
@@ -102,7 +105,7 @@ struct LineScanner {
         }
     }
 
-    /// Nil if there is none, or it does not fit the type.
+    /// It returns nil if there is none, or it does not fit the type.
     mutating func number<Number: FixedWidthInteger>(radix: Int = 10) -> Number? {
         // A word processor makes a dash or a minus sign of the hyphen.
         let isNegative = !isAtDigit && (take("-") || take("–") || take("−"))

@@ -9,7 +9,10 @@ final class LogRecording<Syntax: LogSyntax>: Recording {
         private var count: Int = 0
         private var first: Int = 0
 
-        mutating func add(line: Int) { (count, first) = (count + 1, count == 0 ? line : first) }
+        mutating func add(line: Int) {
+            if count == 0 { first = line }
+            count += 1
+        }
 
         func remark(on path: String, _ words: (String) -> String) -> [String] {
             count == 0
@@ -38,7 +41,9 @@ final class LogRecording<Syntax: LogSyntax>: Recording {
 
     /// With `hasHashMargin`, each line has been pasted behind `#`, which then starts no comment.
     init(_ lines: LineReader, device index: Int, hasHashMargin: Bool) throws(Failure) {
-        (self.lines, self.index, self.hasHashMargin) = (lines, index, hasHashMargin)
+        self.lines = lines
+        self.index = index
+        self.hasHashMargin = hasHashMargin
         first = try next()
         if openHeader == nil { deviceCount = header.deviceCount }
         if description == nil && first == nil && isOwn(header.index) && !header.isEmpty { description = header.device }
@@ -73,12 +78,14 @@ final class LogRecording<Syntax: LogSyntax>: Recording {
         if isOwn(header.index) {
             let device = header.device
             if openHeader == nil || (index > 0 && description == nil) {
-                (description, startValues) = (header.isEmpty ? nil : device, header.startValues)
+                description = header.isEmpty ? nil : device
+                startValues = header.startValues
             } else if device.name != description?.name || !device.axes.allSatisfy({ description?.axes[$0] == $1 }) {
                 throw failure("these events are of a second device, \(device.name.quoted); give each log its own file")
             }
         }
-        (openHeader, deviceCount) = (header.index, header.deviceCount)
+        openHeader = header.index
+        deviceCount = header.deviceCount
     }
 
     private func nextOfAnyDevice() throws(Failure) -> StampedEvent? {
@@ -148,7 +155,7 @@ final class LogRecording<Syntax: LogSyntax>: Recording {
         return nil
     }
 
-    /// Tries each word up to a comment. False if the line has words, and none is the tool's own.
+    /// Tries each word up to a comment. It returns false if the line has words, and none is the tool's own.
     private func describe(from line: LineScanner) -> Bool {
         var scanner = line
         var isKnown = line.bytes.allSatisfy(\.isSpace)
@@ -156,7 +163,8 @@ final class LogRecording<Syntax: LogSyntax>: Recording {
             if scanner.take("#") { return true }
             var ahead = scanner
             if syntax.describe(&header, from: &ahead) {
-                (scanner, isKnown) = (ahead, true)
+                scanner = ahead
+                isKnown = true
                 // One of several devices may have no events.
                 if let ended = header.previous.take(), header.deviceCount > 1, header.index - 1 == index {
                     description = description ?? ended

@@ -6,9 +6,9 @@ protocol LogSyntax {
     init()
     /// Takes what comes before an event's numbers.
     static func findEvent(in scanner: inout LineScanner) -> Bool
-    /// Nil if it is not whole.
+    /// It returns nil if it is not whole.
     static func event(_ scanner: inout LineScanner) -> StampedEvent?
-    /// False if the tool writes no such thing.
+    /// It returns false if the tool writes no such thing.
     mutating func describe(_ header: inout LogHeader, from scanner: inout LineScanner) -> Bool
     /// Whether the line is of a kind that the tool's file format reserves for events.
     static func mustHoldEvent(_ line: ArraySlice<UInt8>) -> Bool
@@ -38,8 +38,11 @@ struct LogHeader {
     /// A header has each field once, so a repeat begins the next header.
     mutating func begin(_ field: Field) {
         if fields.contains(field) {
-            (previous, index) = (device, index + 1)
-            (device, startValues, fields) = (DeviceDescription(), [:], [])
+            previous = device
+            index = index + 1
+            device = DeviceDescription()
+            startValues = [:]
+            fields = []
         }
         fields.insert(field)
     }
@@ -51,7 +54,10 @@ struct LogHeader {
     mutating func identify(as id: [UInt16]) -> Bool {
         guard id.count == 4 else { return false }
         begin(.id)
-        (device.bus, device.vendor, device.product, device.version) = (id[0], id[1], id[2], id[3])
+        device.bus = id[0]
+        device.vendor = id[1]
+        device.product = id[2]
+        device.version = id[3]
         return true
     }
 }

@@ -7,7 +7,7 @@ struct Opening {
 
     let events: [StampedEvent]
 
-    /// Adds the keys, wheels and switches that the events use. False if the device had them all.
+    /// Adds the keys, wheels and switches that the events use. It returns false if the device had them all.
     func complete(_ device: inout DeviceDescription) -> Bool {
         let types = [EventType.key, EventType.relative, EventType.toggle]
         var hasGrown = false

@@ -3,7 +3,7 @@ import Support
 
 /// One recorded device, streamed.
 protocol Recording: AnyObject {
-    /// Nil for a file of events alone.
+    /// It is nil for a file of events alone.
     var description: DeviceDescription? { get }
     /// Where the axes stood at the start.
     var startValues: [UInt16: Int32] { get }

@@ -6,8 +6,7 @@ struct RecordingFormat {
     private static let searchLimit: Int = 2 << 20
     private static var syntaxes: [any LogSyntax.Type] { [EvtestSyntax.self, EvemuSyntax.self, LibinputSyntax.self] }
 
-    /// Nil for a YAML document that is not in libinput's own layout.
-    private var syntax: (any LogSyntax.Type)?
+    private let syntax: any LogSyntax.Type
     private var hasHashMargin: Bool = false
 
     /// Leaves `lines` at their start.
@@ -15,6 +14,7 @@ struct RecordingFormat {
         var read: [ArraySlice<UInt8>] = []
         defer { lines.putBack(read) }
         var size = 0
+        var syntax: (any LogSyntax.Type)?
         var content: [LineScanner] = []
         while size < RecordingFormat.searchLimit, let line = try lines.next() {
             read.append(line)
@@ -23,30 +23,21 @@ struct RecordingFormat {
             if !scanner.isComment && !line.allSatisfy(\.isSpace) { content.append(scanner) }
             guard let found = RecordingFormat.syntaxes.first(where: { $0.hasEvent(in: scanner) }) else { continue }
             // An event behind `#` has been commented out, unless they all are.
-            (syntax, hasHashMargin) = (found, scanner.isComment)
+            syntax = found
+            hasHashMargin = scanner.isComment
             if !hasHashMargin { break }
         }
-        // JSON may have a row to a line too.
-        if syntax is LibinputSyntax.Type && content.first?.starts(with: ["{"]) == true
-            && content.first?.starts(with: ["{{", "{code"]) == false
-        {
-            syntax = nil
-        }
-        if syntax != nil
-            || content.first?.starts(with: ["version", "\"version", "ndevices", "devices", "---", "{"]) == true
-        {
-            return
-        }
-        syntax = RecordingFormat.syntaxes.first { syntax in content.contains { syntax.describesDevice(in: $0) } }
-        guard syntax != nil else {
-            let cause = "this is not a recording from evemu-record, libinput record or evtest"
+        syntax =
+            syntax ?? RecordingFormat.syntaxes.first { syntax in content.contains { syntax.describesDevice(in: $0) } }
+        guard let syntax else {
+            let cause = "this is not a recording from evemu-record, libinput record or evtest, as UTF-8 text"
             throw Failure("\(lines.path):1: \(content.isEmpty ? "the recording is empty" : cause)")
         }
+        self.syntax = syntax
     }
 
     func open(_ lines: LineReader, device index: Int) throws(Failure) -> any Recording {
-        guard let syntax else { return try LibinputRecording(lines, device: index) }
-        return try syntax.open(lines, device: index, hasHashMargin: hasHashMargin)
+        try syntax.open(lines, device: index, hasHashMargin: hasHashMargin)
     }
 }
 
@@ -60,7 +51,8 @@ extension LogSyntax {
     fileprivate static func hasEvent(in line: LineScanner) -> Bool {
         var scanner = line
         while findEvent(in: &scanner) {
-            var (whole, stamp) = (scanner, scanner)
+            var whole = scanner
+            var stamp = scanner
             if event(&whole) != nil || (stamp.moment() != nil && (stamp.take(", type") || stamp.take("000"))) {
                 return true
             }
@@ -70,17 +62,10 @@ extension LogSyntax {
 
     /// For a file with no events.
     fileprivate static func describesDevice(in line: LineScanner) -> Bool {
-        var (syntax, header, scanner) = (Self(), LogHeader(), line)
+        var syntax = Self()
+        var header = LogHeader()
+        var scanner = line
         scanner.skipPunctuation()
         return syntax.describe(&header, from: &scanner) && !header.isEmpty
-    }
-}
-
-extension LineScanner {
-    fileprivate func starts(with phrases: [String]) -> Bool {
-        phrases.contains { phrase in
-            var scanner = self
-            return scanner.take(phrase)
-        }
     }
 }

@@ -27,18 +27,21 @@ struct Timekeeper {
             let time = stamped.time + shift
             if last - time > Timekeeper.frameSpread {
                 closeFrame(in: &events)
-                (shift, restarts) = (last + Timekeeper.pauseBetweenLogs - stamped.time, restarts + 1)
+                shift = last + Timekeeper.pauseBetweenLogs - stamped.time
+                restarts = restarts + 1
             } else if time - last > Timekeeper.frameSpread {
                 closeFrame(in: &events)
             }
         }
-        (last, isInFrame) = (stamped.time + shift, !isReport)
+        last = stamped.time + shift
+        isInFrame = !isReport
         events.append(StampedEvent(time: stamped.time + shift, event: stamped.event))
     }
 
     mutating func closeFrame(in events: inout [StampedEvent]) {
         guard isInFrame, let last else { return }
         events.append(StampedEvent(time: last, event: InputEvent(EventType.sync, SyncCode.report, 0)))
-        (isInFrame, missingReports) = (false, missingReports + 1)
+        isInFrame = false
+        missingReports = missingReports + 1
     }
 }

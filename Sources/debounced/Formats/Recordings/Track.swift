@@ -31,7 +31,9 @@ package final class Track {
     private var remarks: [String] = []
 
     init(_ recording: any Recording, path: String) throws(Failure) {
-        (self.recording, self.path, description) = (recording, path, recording.description)
+        self.recording = recording
+        self.path = path
+        description = recording.description
         let first = try recording.next()
         firstStamp = first?.time
         if let first { timekeeper.pass(first, to: &pending) } else { end() }
@@ -67,7 +69,7 @@ package final class Track {
         return remarks
     }
 
-    /// Nil at the end.
+    /// It returns nil at the end.
     package func nextFrame() throws(Failure) -> Frame? {
         var events: [InputEvent] = []
         while let stamped = try nextEvent() {

@@ -9,7 +9,8 @@ package struct CalibrationAdvice {
 
     package mutating func give(about device: LiveDevice, udev: Udev) {
         guard let clone = device.clone else { return }
-        let (name, fromUdev) = (device.entry.name, device.description.calibration)
+        let name = device.entry.name
+        let fromUdev = device.description.calibration
         if device.description.kind == .touchscreen, let own = device.entry.calibration, own != fromUdev ?? .identity {
             let matrix = own.numbers.map { $0 == $0.rounded() && abs($0) < 1e9 ? String(Int($0)) : String($0) }
             warn(

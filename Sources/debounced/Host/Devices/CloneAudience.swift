@@ -43,7 +43,8 @@ final class CloneAudience {
         if hasProperties && readers > 0 && now >= lastActivity + CloneAudience.settling { return true }
         if !hasUdevFinished && readers == 0 {
             // udev stores the properties, then runs its RUN programs, and only then tells the desktop.
-            (hasUdevFinished, lastActivity) = (hasProperties && !Udev.isBusy, now)
+            hasUdevFinished = hasProperties && !Udev.isBusy
+            lastActivity = now
         }
         // Without udev, no desktop hears of a new device, though a program may watch the folder.
         let patience: Interval = Udev.isRunning ? .seconds(2) : CloneAudience.settling

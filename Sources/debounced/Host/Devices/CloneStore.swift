@@ -6,16 +6,14 @@ import Support
 ///
 /// A source's descriptor is never stored, since its grab has to end with the daemon. One queue uses this at a time.
 package final class CloneStore {
-    private let systemd: Systemd
     /// From the last run, and not claimed yet. Each name begins with the fingerprint of the source.
     private var spares: [(name: String, clone: UinputClone)] = []
 
     /// Lifts what a crash left down. That comes before all that can fail, or a key would repeat until a start succeeds.
-    package init(_ systemd: Systemd) {
-        self.systemd = systemd
+    package init() {
         for (name, descriptor) in Systemd.stored {
             let clone = UinputClone(inheriting: descriptor)
-            clone.removeFromStore = { systemd.removeFromStore(name) }
+            clone.removeFromStore = { Systemd.removeFromStore(name) }
             do {
                 try clone.liftEverything()
                 clone.outlivesDaemon = true
@@ -46,8 +44,8 @@ package final class CloneStore {
         guard clone.removeFromStore == nil, let systemName = clone.systemName else { return }
         let name = "\(CloneStore.fingerprint(of: source, at: node))-\(systemName)"
         do {
-            try systemd.store(clone.descriptor, as: name)
-            clone.removeFromStore = { [systemd] in systemd.removeFromStore(name) }
+            try Systemd.store(clone.descriptor, as: name)
+            clone.removeFromStore = { Systemd.removeFromStore(name) }
         } catch {
             Log.warning("the clone of \(node.path) will not outlive a restart: \(error.message)")
         }

@@ -6,7 +6,7 @@ import GuardModel
 import Support
 
 /// An open event node. One queue uses it at a time.
-package final class EvdevDevice: @unchecked Sendable {
+package final class EvdevDevice {
     package enum Reading {
         case frame, nothingMore, gone
     }
@@ -119,7 +119,8 @@ package final class EvdevDevice: @unchecked Sendable {
             } else {
                 warnOfDrop()
                 catchUp()
-                (frame.kind, frame.events) = (.resync, state())
+                frame.kind = .resync
+                frame.events = state()
             }
             return .frame
         }
@@ -191,6 +192,8 @@ extension input_event {
     /// With no stamp, which the kernel adds.
     init(_ event: InputEvent) {
         self.init()
-        (type, code, value) = (event.type, event.code, event.value)
+        type = event.type
+        code = event.code
+        value = event.value
     }
 }

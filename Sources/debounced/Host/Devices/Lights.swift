@@ -5,7 +5,7 @@ import GuardModel
 /// Keeps the LEDs as the buttons want them, from the input loop. An LED that several share is lit if any wants it.
 package final class Lights {
     private let system: SystemLEDs = SystemLEDs()
-    /// Nil when everything must be set again.
+    /// It is nil when everything must be set again.
     private var followedChanges: UInt64?
 
     package init() {}

@@ -33,7 +33,10 @@ package final class LiveDevice: @unchecked Sendable {
     package private(set) var hasGone: Bool = false
 
     package init(_ evdev: EvdevDevice, description: DeviceDescription, entry: DeviceEntry, clone: UinputClone?) {
-        (self.evdev, self.description, self.entry, self.clone) = (evdev, description, entry, clone)
+        self.evdev = evdev
+        self.description = description
+        self.entry = entry
+        self.clone = clone
         var effective = entry
         if entry.access == .filter && clone == nil { effective.access = .observe }
         effectiveEntry = effective
@@ -42,7 +45,7 @@ package final class LiveDevice: @unchecked Sendable {
         pacer = entry.scanner == nil ? nil : Pacer()
     }
 
-    /// The same device, grab and clone under another entry. Nil if that entry needs another kind of access.
+    /// The same device, grab and clone under another entry. It returns nil if that entry needs another kind of access.
     package func successor(for entry: DeviceEntry) -> LiveDevice? {
         guard entry.access == self.entry.access, entry.access == effectiveEntry.access else { return nil }
         return LiveDevice(evdev, description: description, entry: entry, clone: clone)
@@ -58,17 +61,13 @@ package final class LiveDevice: @unchecked Sendable {
         if !feedback.isEmpty { evdev.inject(feedback) }
     }
 
-    /// Sleeps until it has a frame, if its descriptor blocks.
-    package func awaitFrame() {
-        isReadable = true
-        _ = nextFrameTime()
-    }
-
-    /// Reads one frame ahead, unless it has one. Nil if none is waiting.
+    /// Reads one frame ahead, unless it has one. It returns nil if none is waiting.
     package func nextFrameTime() -> Moment? {
         if !hasFrame && isReadable {
             let reading = evdev.read(into: &frame)
-            (hasFrame, isReadable, hasGone) = (reading == .frame, reading == .frame, reading == .gone)
+            hasFrame = reading == .frame
+            isReadable = reading == .frame
+            hasGone = reading == .gone
         }
         return hasFrame ? frame.time : nil
     }

@@ -1,38 +1,46 @@
 import Dispatch
 import Formats
 import Glibc
+import GuardModel
 import Support
 
 /// The LEDs under `/sys/class/leds`. One on a slow bus can block its writer, so they have a queue of their own.
-final class SystemLEDs: @unchecked Sendable {
-    private struct Order {
-        var leds: [String: Bool]
-        var again: Bool
-    }
-
+final class SystemLEDs {
     private let queue: DispatchQueue = DispatchQueue(label: "leds")
-    private let unwritten: Locked<Order?> = Locked(nil)
-    /// The caller's.
+    private let unwritten: Locked<LEDWriter.Order?> = Locked(nil)
+    private let writer: Confined<LEDWriter>
     private var ordered: [String: Bool] = [:]
-    /// The queue's.
-    private var written: [String: Bool] = [:]
-    private var failing: Set<String> = []
-    private var retry: Alarm?
+
+    init() { writer = Confined(LEDWriter(queue: queue), to: queue) }
 
     /// An LED that is no longer driven goes off.
     func drive(_ leds: [String: Bool], again: Bool) {
         guard leds != ordered || (again && !leds.isEmpty) else { return }
         ordered = leds
         let isQueued = unwritten.with { order in
-            defer { order = Order(leds: leds, again: again || order?.again == true) }
+            defer { order = .init(leds: leds, again: again || order?.again == true) }
             return order != nil
         }
-        if !isQueued { queue.async { self.unwritten.with { $0.take() }.map(self.carryOut) } }
+        if !isQueued { writer.async { [unwritten] in unwritten.with { $0.take() }.map($0.carryOut) } }
     }
 
     func waitForWrites() { queue.finishWork(within: .seconds(1)) }
+}
 
-    private func carryOut(_ order: Order) {
+private final class LEDWriter {
+    struct Order {
+        var leds: [String: Bool]
+        var again: Bool
+    }
+
+    private let queue: DispatchQueue
+    private var written: [String: Bool] = [:]
+    private var failing: Set<String> = []
+    private var retry: Alarm?
+
+    init(queue: DispatchQueue) { self.queue = queue }
+
+    func carryOut(_ order: Order) {
         for name in written.keys where order.leds[name] == nil {
             try? write(name, isLit: false)
             written[name] = nil
@@ -60,7 +68,7 @@ final class SystemLEDs: @unchecked Sendable {
     }
 
     private func write(_ name: String, isLit: Bool) throws(Failure) {
-        let path = "\(Vocabulary.ledFolder)/\(name)"
+        let path = "\(LED.folder)/\(name)"
         let level = isLit ? try Files.read(path + "/max_brightness", limit: 32) : Array("0".utf8)
         let file = try Descriptor(opening: path + "/brightness", flags: O_WRONLY)
         try Descriptor.writeAll(level, to: file.raw, named: path + "/brightness")

@@ -28,7 +28,9 @@ package final class Takeover {
 
     /// `clone` is one that the desktop has already.
     package init(_ evdev: EvdevDevice, entry: DeviceEntry, clone: UinputClone?) {
-        (self.evdev, self.entry, self.clone) = (evdev, entry, clone)
+        self.evdev = evdev
+        self.entry = entry
+        self.clone = clone
     }
 
     package func attempt(_ description: DeviceDescription) throws(Failure) -> Progress {
@@ -94,7 +96,8 @@ package final class Takeover {
         if isReporting { _ = witness.descriptor.waitForInput(milliseconds: 20) }
         let held = witness.heldInputs(as: description)
         guard !isWorthWaiting(for: held) else { return false }
-        let (lift, restoration) = (held.lift, held.restoration)
+        let lift = held.lift
+        let restoration = held.restoration
         guard evdev.inject(lift) || !held.hasContact else { return false }
         try evdev.grab()
         guard !hasSeenPress(witness) else {

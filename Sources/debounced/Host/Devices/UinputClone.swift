@@ -20,7 +20,7 @@ package final class UinputClone {
     var removeFromStore: (() -> Void)?
     /// It is left to the next run. With no copy in the store, closing the descriptor still destroys it.
     package var outlivesDaemon: Bool = false
-    /// Nil for one that an earlier run made.
+    /// It is nil for one that an earlier run made.
     private let handle: OpaquePointer?
     private var buffer: Buffer<input_event> = Buffer(capacity: 32)
 
@@ -39,12 +39,14 @@ package final class UinputClone {
         var handle: OpaquePointer?
         let result = template == nil ? -ENOMEM : libevdev_uinput_create_from_device(template, descriptor.raw, &handle)
         guard result == 0, let handle else { throw Failure(cannot: "create a uinput device", code: -result) }
-        (self.descriptor, self.handle) = (descriptor, handle)
+        self.descriptor = descriptor
+        self.handle = handle
         (systemName, node) = UinputClone.names(of: descriptor)
     }
 
     init(inheriting descriptor: Descriptor) {
-        (self.descriptor, handle) = (descriptor, nil)
+        self.descriptor = descriptor
+        handle = nil
         (systemName, node) = UinputClone.names(of: descriptor)
     }
 
@@ -70,7 +72,7 @@ package final class UinputClone {
     func send(_ events: UnsafeBufferPointer<StampedEvent>) {
         buffer.removeAll()
         for stamped in events { buffer.append(input_event(stamped.event)) }
-        _ = write(descriptor.raw, buffer.elements.baseAddress, buffer.count * MemoryLayout<input_event>.stride)
+        _ = buffer.withElements { write(descriptor.raw, $0.baseAddress, $0.count * MemoryLayout<input_event>.stride) }
     }
 
     /// The LED changes and beeps that the desktop has asked of the clone.

@@ -18,7 +18,8 @@ final class CommandOutput {
     static func open(label: String, watcher: Watcher) throws(Failure) -> (CommandOutput, writer: Descriptor) {
         var ends: [Int32] = [-1, -1]
         try attempt(to: "create a pipe") { pipe2(&ends, O_CLOEXEC) }
-        let (reader, writer) = (Descriptor(owning: ends[0]), Descriptor(owning: ends[1]))
+        let reader = Descriptor(owning: ends[0])
+        let writer = Descriptor(owning: ends[1])
         reader.setBlocking(false)
         let output = CommandOutput(label: label, watcher: watcher, reader: reader)
         try watcher.add(reader) { _ in output.read() }
@@ -26,7 +27,9 @@ final class CommandOutput {
     }
 
     private init(label: String, watcher: Watcher, reader: Descriptor) {
-        (self.label, self.watcher, self.reader) = (label, watcher, reader)
+        self.label = label
+        self.watcher = watcher
+        self.reader = reader
     }
 
     /// Logs what is left, so that it comes before the exit status.
@@ -51,7 +54,7 @@ final class CommandOutput {
         close()
     }
 
-    /// False if there was nothing to read.
+    /// It returns false if there was nothing to read.
     @discardableResult
     private func read() -> Bool {
         var chunk: [UInt8] = []

@@ -22,13 +22,16 @@ package final class CommandRunner {
         var hasTimedOut: Bool = false
         var stoppedAt: Moment?
         var looks: Int32 = 0
-        /// Nil until its own process has been reaped.
+        /// It is nil until its own process has been reaped.
         var exit: Int?
 
         var isStopping: Bool { stoppedAt != nil }
 
         init(job: Job.ID, pid: pid_t, label: String, output: CommandOutput) {
-            (self.job, self.pid, self.label, self.output) = (job, pid, label, output)
+            self.job = job
+            self.pid = pid
+            self.label = label
+            self.output = output
             group = ProcessGroup(id: pid)
         }
     }
@@ -38,7 +41,10 @@ package final class CommandRunner {
         let work: () -> Void
         var patience: Alarm?
 
-        init(isOver: @escaping () -> Bool, work: @escaping () -> Void) { (self.isOver, self.work) = (isOver, work) }
+        init(isOver: @escaping () -> Bool, work: @escaping () -> Void) {
+            self.isOver = isOver
+            self.work = work
+        }
     }
 
     /// Between SIGTERM and SIGKILL.
@@ -54,10 +60,12 @@ package final class CommandRunner {
     private var lastLimitReport: Moment?
 
     package init(watcher: Watcher, instance: String, onEnd: @escaping Ending) {
-        (self.watcher, self.instance, self.onEnd) = (watcher, instance, onEnd)
+        self.watcher = watcher
+        self.instance = instance
+        self.onEnd = onEnd
     }
 
-    /// Nil where it could not be started.
+    /// It returns nil where it could not be started.
     package func start(_ job: Job) -> pid_t? {
         let subject = [job.button, job.action].compactMap { $0 }.joined(separator: "/")
         let label =

@@ -10,7 +10,7 @@ enum Facts {
             job.count.map { String($0) },
             job.reason?.rawValue, job.code, job.state?.switchState,
         ]
-        let known = zip(Vocabulary.factNames, values).compactMap { name, value in value.map { (name, $0) } }
+        let known = zip(Command.factNames, values).compactMap { name, value in value.map { (name, $0) } }
         return Dictionary(known) { first, _ in first }
     }
 
@@ -23,6 +23,6 @@ enum Facts {
             if parts.count == 2 { variables[String(parts[0])] = String(parts[1]) }
             entry += 1
         }
-        return variables.filter { !Systemd.owns(variable: $0.key) && !Vocabulary.factNames.contains($0.key) }
+        return variables.filter { !Systemd.owns(variable: $0.key) && !Command.factNames.contains($0.key) }
     }()
 }

@@ -1,10 +1,11 @@
 import CEvdev
+import Formats
 import Glibc
 import GuardModel
 import Support
 
 /// A command, resolved into what `posix_spawn` needs.
-package struct Launch {
+struct Launch {
     private static let isProtected: Bool =
         (try? Files.read("/proc/self/oom_score_adj", limit: 8))?.first == UInt8(ascii: "-")
 
@@ -13,7 +14,7 @@ package struct Launch {
     private var environment: [String: String]
     private let directory: String?
 
-    package init(_ command: Command, facts: [String: String] = [:]) throws(Failure) {
+    init(_ command: Command, facts: [String: String] = [:]) throws(Failure) {
         arguments = command.arguments
         // Under dash, setsid leads no group and so does not fork, and the shell would wait for the job.
         if arguments.count == 3, arguments.starts(with: ["/bin/sh", "-c"]), arguments[2].hasPrefix("setsid ") {
@@ -99,5 +100,34 @@ package struct Launch {
     private static func endProtection(of pid: pid_t) {
         guard isProtected else { return }
         _ = try? Descriptor(opening: "/proc/\(pid)/oom_score_adj", flags: O_WRONLY).write([UInt8(ascii: "0")])
+    }
+}
+
+extension Warnings.Machine {
+    package static func thisMachine(survey: DeviceSurvey? = nil) -> Warnings.Machine {
+        var machine = Warnings.Machine(launchFault: launchFault, syntaxFault: syntaxFault)
+        machine.devices = survey?.descriptions
+        machine.hasUnreadableDevices = survey?.failures.isEmpty == false
+        return machine
+    }
+
+    private static func launchFault(of command: Command) -> String? {
+        do { _ = try Launch(command) } catch { return error.message }
+        return nil
+    }
+
+    /// With `-n`, a shell reads a script and runs nothing. Its words count, since the daemon may reap it first.
+    private static func syntaxFault(of shell: String, in script: String) -> String? {
+        var ends: [Int32] = [0, 0]
+        guard pipe2(&ends, O_CLOEXEC) == 0 else { return nil }
+        let complaints = Descriptor(owning: ends[0])
+        var output: Descriptor? = Descriptor(owning: ends[1])
+        guard let pid = try? Launch(Command(arguments: [shell, "-nc", script])).spawn(output: output.take()) else {
+            return nil
+        }
+        var bytes: [UInt8] = []
+        while case .bytes = complaints.read(into: &bytes) {}
+        waitpid(pid, nil, 0)
+        return String(decoding: bytes, as: UTF8.self).split(separator: "\n").first.map(String.init)
     }
 }

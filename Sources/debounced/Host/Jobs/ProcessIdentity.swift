@@ -4,7 +4,7 @@ import Support
 /// A living process. Its number alone would not do, since that is used again.
 package struct ProcessIdentity: Equatable, Sendable {
     let pid: pid_t
-    /// In clock ticks since the boot.
+    /// It is in clock ticks since the boot.
     let born: UInt64
 
     var isAlive: Bool { ProcessIdentity(of: pid) == self }
@@ -16,7 +16,9 @@ package struct ProcessIdentity: Equatable, Sendable {
             let endOfName = line.lastIndex(of: UInt8(ascii: ")"))
         else { return nil }
         let fields = line[endOfName...].split(separator: UInt8(ascii: " ")).map { String(decoding: $0, as: UTF8.self) }
-        let (state, threads, start) = (1, 18, 20)
+        let state = 1
+        let threads = 18
+        let start = 20
         guard fields.count > start, let born = UInt64(fields[start]) else { return nil }
         return (born, fields[state] == "Z" && fields[threads] == "1")
     }

@@ -23,7 +23,10 @@ package final class Database {
         /// The file looks broken. One failed read looks the same, so `confirmDamage` must agree.
         package let isDamage: Bool
 
-        package init(_ message: String, isDamage: Bool = false) { (self.message, self.isDamage) = (message, isDamage) }
+        package init(_ message: String, isDamage: Bool = false) {
+            self.message = message
+            self.isDamage = isDamage
+        }
     }
 
     package let path: String

@@ -2,9 +2,20 @@ import Glibc
 import GuardModel
 import Support
 
-/// Reads `state.json`, as the first release wrote it. The files are never changed, so that release can still use them.
+/// Reads `state.json`, as the first release wrote it. The files are never changed.
 struct FormatOne {
-    /// Nil where there is nothing to take over. The text tells whether that has been done.
+    private struct Head: Decodable {
+        let version: UInt64
+    }
+
+    private struct Contents: Decodable {
+        let enabled: [String: Bool]
+        let uses: [String: [String: UInt32]]
+        let boot: String?
+        let scene: String?
+    }
+
+    /// It is nil where there is nothing to take over. The text tells whether that has been done.
     private(set) var found: (state: SavedState, text: String)?
     private(set) var problems: [String] = []
     /// The disk would not give a file, which may be whole.
@@ -20,32 +31,25 @@ struct FormatOne {
         }
     }
 
-    /// Nil if there is no such file.
+    /// It returns nil if there is no such file.
     private static func read(_ path: String) throws(Failure) -> (SavedState, String)? {
         guard Files.status(of: path) != nil else { return nil }
         let bytes = try Files.read(path, limit: 16 << 20)
-        let json = try? JSONParser.parse(bytes[...])
-        if let found = json?["version"]?.count, found > 1 {
-            throw Failure("the state file \(path) has format \(found), from a newer version of debounced")
+        let version = try? Head(json: bytes).version
+        if let version, version > 1 {
+            throw Failure("the state file \(path) has format \(version), from a newer version of debounced")
         }
-        guard let json, let state = decode(json) else { throw Failure("the state file \(path) is damaged") }
-        return (state, json.text)
+        guard version == 1, let state = decode(bytes) else { throw Failure("the state file \(path) is damaged") }
+        return (state, String(decoding: bytes, as: UTF8.self).trimmed)
     }
 
-    static func decode(_ json: JSON) -> SavedState? {
-        func entries<Value>(_ json: JSON?, _ convert: (JSON) -> Value?) -> [String: Value]? {
-            guard let fields = json?.fields else { return nil }
-            let converted = fields.compactMap { field in convert(field.value).map { (field.name, $0) } }
-            return converted.count == fields.count ? Dictionary(converted) { first, _ in first } : nil
-        }
-        guard json["version"]?.count == 1, let enabled = entries(json["enabled"], \.bool),
-            let uses = entries(json["uses"], { entries($0) { $0.count.flatMap { Int(exactly: $0) } } })
-        else { return nil }
+    static func decode(_ bytes: [UInt8]) -> SavedState? {
+        guard let contents = try? Contents(json: bytes) else { return nil }
         var state = SavedState()
-        state.enabled = Set(enabled.filter(\.value).keys)
-        state.disabled = Set(enabled.keys).subtracting(state.enabled)
-        state.uses = uses
-        if ClockReading.isThisBoot(json["boot"]?.string) { state.scene = json["scene"]?.string }
+        state.enabled = Set(contents.enabled.filter(\.value).keys)
+        state.disabled = Set(contents.enabled.keys).subtracting(state.enabled)
+        state.uses = contents.uses.mapValues { $0.mapValues(Int.init) }
+        if ClockReading.isThisBoot(contents.boot) { state.scene = contents.scene }
         return state
     }
 }

@@ -4,13 +4,9 @@ import GuardModel
 import Support
 
 /// Records what happens, in batches, on a queue of its own. Any queue may call it.
-package final class History: @unchecked Sendable {
+package final class History: Sendable {
     package struct Health: Equatable, Sendable {
-        package enum State: String, Sendable {
-            case off, ok, failing
-        }
-
-        package let state: State
+        package let state: StorageReport.Condition
         /// In this run, a damaged file was set aside or rows were dropped.
         package let isLost: Bool
         package let message: String?
@@ -32,7 +28,17 @@ package final class History: @unchecked Sendable {
         var jumps: Jumps = Jumps()
     }
 
-    /// From an event to its write. The disk has the rest of the 5 s that a crash may lose.
+    private struct Writer {
+        var onStored: (UInt64) -> Void = { _ in }
+        var file: HistoryFile?
+        var wasStopClean: Bool??
+        var storedSeq: UInt64?
+        var alarm: Alarm?
+        var retryPause: Int32 = 1
+        var isPurgeQueued: Bool = false
+    }
+
+    /// It runs from an event to its write. The disk has the rest of the 5 s that a crash may lose.
     package static let delay: Interval = .seconds(4)
     /// So many entries are written without that delay.
     private static let batch: Int = 256
@@ -45,14 +51,7 @@ package final class History: @unchecked Sendable {
     private let instance: String
     private let queue: DispatchQueue = DispatchQueue(label: "history")
     private let shared: Locked<Shared>
-    // The rest is the queue's.
-    private var onStored: (UInt64) -> Void = { _ in }
-    private var file: HistoryFile?
-    private var wasStopClean: Bool??
-    private var storedSeq: UInt64?
-    private var alarm: Alarm?
-    private var retryPause: Int32 = 1
-    private var isPurgeQueued: Bool = false
+    private let writer: Confined<Writer>
 
     /// It is off without settings.
     package init(folder: StateFolder, instance: String, settings: HistorySettings?) {
@@ -60,6 +59,7 @@ package final class History: @unchecked Sendable {
         self.instance = instance
         path = folder.path + "/history.db"
         let isOn = settings != nil
+        writer = Confined(Writer(), to: queue)
         shared = Locked(Shared(isOn: isOn, settings: settings ?? HistorySettings(), hasBeenOn: isOn))
     }
 
@@ -80,7 +80,8 @@ package final class History: @unchecked Sendable {
     package func follow(_ settings: HistorySettings?) {
         let hasChanged = shared.with { shared in
             let before = (shared.isOn, shared.settings)
-            (shared.isOn, shared.settings) = (settings != nil, settings ?? shared.settings)
+            shared.isOn = settings != nil
+            shared.settings = settings ?? shared.settings
             shared.hasBeenOn = shared.hasBeenOn || shared.isOn
             return before != (shared.isOn, shared.settings)
         }
@@ -109,12 +110,12 @@ package final class History: @unchecked Sendable {
         guard let reveals = shared.with({ $0.isOn ? $0.settings.reveals : nil }) else { return }
         queue.async { [self] in
             let rows = events.compactMap { instance, line in
-                var row = HistoryRow(line: ArraySlice(line.utf8), reveals: reveals)
+                var row = (try? EventMessage(json: line.utf8)).flatMap { HistoryRow($0, reveals: reveals) }
                 row?.instance = instance
                 return row
             }
             shared.with { $0.inbox.putFirst(rows) }
-            self.onStored = onStored
+            writer.value.onStored = onStored
             write()
         }
     }
@@ -195,7 +196,8 @@ package final class History: @unchecked Sendable {
         DispatchQueue.global().asyncAfter(deadline: .now() + .seconds(2), execute: finish)
         queue.async { [self] in
             write()
-            (file, alarm) = (nil, nil)
+            writer.value.file = nil
+            writer.value.alarm = nil
             finish()
         }
     }
@@ -213,13 +215,14 @@ package final class History: @unchecked Sendable {
 
     private func write(after delay: Interval) {
         guard delay > .zero else { return write() }
-        alarm = Alarm(after: delay, on: queue) { [weak self] in self?.write() }
+        writer.value.alarm = Alarm(after: delay, on: queue) { [weak self] in self?.write() }
     }
 
     private func write() {
-        alarm = nil
+        writer.value.alarm = nil
         var left = shared.with { shared in
-            (shared.isTimed, shared.isHurried) = (false, false)
+            shared.isTimed = false
+            shared.isHurried = false
             return shared.hasBeenOn ? shared.inbox.entries.count : nil
         }
         guard let waiting = left else { return }
@@ -227,14 +230,17 @@ package final class History: @unchecked Sendable {
             while let count = left, count > 0 { left = count - (try storeBatch(in: file, atMost: count)) }
         }
         guard hasSucceeded else { return }
-        if waiting > 2 * History.batch { Memory.giveBack() }
+        if waiting > 2 * History.batch { Heap.giveBack() }
         purgeSoon()
     }
 
     /// Returns how many entries it took.
     private func storeBatch(in file: HistoryFile, atMost limit: Int) throws(Database.Trouble) -> Int {
         shared.with { $0.busySince = Clock.now }
-        var (rows, count, bytes, seq) = ([HistoryRow](), 0, 0, storedSeq)
+        var rows = [HistoryRow]()
+        var count = 0
+        var bytes = 0
+        var seq = writer.value.storedSeq
         for entry in shared.with({ Array($0.inbox.entries.prefix(min(limit, History.batch))) })
         where bytes < file.batchBytes {
             count += 1
@@ -245,39 +251,40 @@ package final class History: @unchecked Sendable {
         }
         try file.store(rows)
         shared.with { $0.inbox.removeStored(count) }
-        if let seq, seq != storedSeq { onStored(seq) }
-        storedSeq = seq
+        if let seq, seq != writer.value.storedSeq { writer.value.onStored(seq) }
+        writer.value.storedSeq = seq
         return count
     }
 
     private func row(for entry: HistoryInbox.Entry) -> HistoryRow? {
         switch entry {
         case .event(let event, let reveals, let jump):
-            var row = HistoryRow(line: event.line[...], time: event.wallTime, reveals: reveals)
+            var row = HistoryRow(event.message, reveals: reveals)
             row?.jump = jump
             return row
         case .row(let row): return row
         case .start(let time):
-            return HistoryRow("start", at: time, JSON(["version": version, "clean": wasStopClean ?? nil]))
+            return HistoryRow(
+                "start", at: time, ["version": .string(version), "clean": writer.value.wasStopClean?.map(JSON.bool)])
         }
     }
 
     /// Step by step, so that a long purge keeps no event waiting.
     private func purgeSoon() {
-        guard !isPurgeQueued else { return }
-        isPurgeQueued = true
+        guard !writer.value.isPurgeQueued else { return }
+        writer.value.isPurgeQueued = true
         queue.async { [self] in
-            isPurgeQueued = false
-            guard file != nil else { return }
-            guard shared.with(\.isOn) else { return file = nil }
+            writer.value.isPurgeQueued = false
+            guard writer.value.file != nil else { return }
+            guard shared.with(\.isOn) else { return writer.value.file = nil }
             guard withFile({ file throws(Database.Trouble) in if try file.purge() { purgeSoon() } }) else { return }
             // Only now, or a purge that keeps failing would be news after each write.
-            retryPause = 1
+            writer.value.retryPause = 1
             if shared.with({ $0.failure.take() }) != nil { Log.info("the history is written again") }
         }
     }
 
-    /// Nil if the disk does not answer in time, since a start must not hang on the history.
+    /// It returns nil if the disk does not answer in time, since a start must not hang on the history.
     private func ask<Answer: Sendable>(
         _ question: @escaping @Sendable (HistoryLookup) throws(Database.Trouble) -> Answer
     )
@@ -312,14 +319,14 @@ package final class History: @unchecked Sendable {
             }
             return true
         } catch {
-            file = nil
+            writer.value.file = nil
             fail(with: error.message)
             return false
         }
     }
 
     private func repair() throws(Database.Trouble) {
-        file = nil
+        writer.value.file = nil
         guard let damage = try HistoryRepair.repair(path, instance: instance, settings: shared.with(\.settings)) else {
             return
         }
@@ -329,11 +336,14 @@ package final class History: @unchecked Sendable {
 
     private func open() throws(Database.Trouble) -> HistoryFile {
         if !folder.isOwned { do { try folder.own() } catch { throw Database.Trouble(error.message) } }
-        if file?.isGone == true { file = nil }
+        if writer.value.file?.isGone == true { writer.value.file = nil }
         let settings = shared.with(\.settings)
-        let open = if let file { file } else { try HistoryFile(path: path, instance: instance, settings: settings) }
-        file = open
-        if wasStopClean == nil { wasStopClean = .some(try open.endsWithStop()) }
+        let open =
+            if let file = writer.value.file { file } else {
+                try HistoryFile(path: path, instance: instance, settings: settings)
+            }
+        writer.value.file = open
+        if writer.value.wasStopClean == nil { writer.value.wasStopClean = .some(try open.endsWithStop()) }
         try open.follow(settings)
         return open
     }
@@ -345,7 +355,7 @@ package final class History: @unchecked Sendable {
         }
         if isNews { Log.warning("\(message); until that is mended, no history is written") }
         // One that stays broken must not wake an idle machine often.
-        if isOn { write(after: .seconds(retryPause)) }
-        retryPause = min(retryPause * 2, History.longestPause)
+        if isOn { write(after: .seconds(writer.value.retryPause)) }
+        writer.value.retryPause = min(writer.value.retryPause * 2, History.longestPause)
     }
 }

@@ -8,7 +8,7 @@ struct HistoryAge {
     struct Reading: Equatable {
         /// The running time of all runs so far.
         let running: Moment
-        /// Since the epoch.
+        /// It counts since the epoch.
         let wall: Moment
     }
 
@@ -24,9 +24,12 @@ struct HistoryAge {
     /// Where the present stretch of readings that agree ends, in running time.
     private var stretchEnd: Moment?
 
-    init(keep: Interval, runningTime now: Moment) { (self.keep, self.now) = (keep, now) }
+    init(keep: Interval, runningTime now: Moment) {
+        self.keep = keep
+        self.now = now
+    }
 
-    /// Takes the readings from the newest back. True if all that was stored by then is older than `keep`.
+    /// Takes the readings from the newest back. It returns true if all that was stored by then is older than `keep`.
     mutating func isOld(_ reading: Reading) -> Bool {
         if now - reading.running >= keep { return true }
         guard reading.wall >= HistoryAge.earliestDate else { return false }
@@ -39,7 +42,10 @@ struct HistoryAge {
         stretchEnd = end
         if isDateSettled { return hasLasted }
         date = min(date, reading.wall + (now - reading.running))
-        if hasLasted { (isDateSettled, stretchEnd) = (true, nil) }
+        if hasLasted {
+            isDateSettled = true
+            stretchEnd = nil
+        }
         return false
     }
 }

@@ -47,9 +47,10 @@ final class HistoryFile {
         let database = try Database(writing: path, mode: HistoryFile.mode)
         database.keepLogFiles()
         try HistoryFile.prepare(database)
-        (self.database, self.instance, inode, keep) = (
-            database, instance, Files.status(of: path)?.st_ino, settings.keep
-        )
+        self.database = database
+        self.instance = instance
+        inode = Files.status(of: path)?.st_ino
+        keep = settings.keep
         clock = try HistoryClock(database, now: now)
         room = try HistoryRoom(database, size: settings.size)
     }
@@ -58,14 +59,18 @@ final class HistoryFile {
     var isGone: Bool { Files.status(of: database.path)?.st_ino != inode }
     var batchBytes: Int { room.batchBytes }
 
-    /// Nil if it holds no run.
+    /// It returns nil if it holds no run.
     func endsWithStop() throws(Database.Trouble) -> Bool? {
         try database.value("SELECT event FROM events ORDER BY id DESC LIMIT 1").text.map { $0 == "stop" }
     }
 
     func follow(_ settings: HistorySettings) throws(Database.Trouble) {
         if settings.size != room.size { room = try HistoryRoom(database, size: settings.size) }
-        if settings.keep != keep { (keep, isAgeDue, lastOldRow) = (settings.keep, true, nil) }
+        if settings.keep != keep {
+            keep = settings.keep
+            isAgeDue = true
+            lastOldRow = nil
+        }
     }
 
     /// They are synced when it returns. An event that is there already is left out.
@@ -98,9 +103,12 @@ final class HistoryFile {
         }
     }
 
-    /// One short step, by age or by size. False if there was nothing to do.
+    /// One short step, by age or by size. It returns false if there was nothing to do.
     func purge(now: HistoryClock.Now = .init()) throws(Database.Trouble) -> Bool {
-        if isAgeDue { (lastOldRow, isAgeDue) = (try clock.lastOldRow(at: now, keep: keep), false) }
+        if isAgeDue {
+            lastOldRow = try clock.lastOldRow(at: now, keep: keep)
+            isAgeDue = false
+        }
         if let lastOldRow, try room.deleteOldest(upTo: lastOldRow) { return true }
         lastOldRow = nil
         return try room.shrink()

@@ -16,13 +16,15 @@ struct HistoryInbox {
     private static let reserved: Int = 2048
 
     private(set) var entries: ArraySlice<Entry> = [.start(Clock.wall)]
-    /// In this run.
+    /// It counts those of this run.
     private(set) var dropped: Int = 0
     private var droppedUnnoted: Int = 0
 
     mutating func add(_ entry: Entry, isVital: Bool) {
         guard entries.count < HistoryInbox.capacity - (isVital ? 0 : HistoryInbox.reserved) else {
-            return (dropped, droppedUnnoted) = (dropped + 1, droppedUnnoted + 1)
+            dropped += 1
+            droppedUnnoted += 1
+            return
         }
         entries.append(entry)
     }
@@ -42,7 +44,7 @@ struct HistoryInbox {
 
     private mutating func noteDropped() {
         guard droppedUnnoted > 0 else { return }
-        entries.append(.row(HistoryRow("dropped", JSON(["count": droppedUnnoted]))))
+        entries.append(.row(HistoryRow("dropped", ["count": .whole(Int64(droppedUnnoted))])))
         droppedUnnoted = 0
     }
 }

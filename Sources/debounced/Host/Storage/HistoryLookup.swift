@@ -8,7 +8,10 @@ package struct PastEvents: Sendable {
     /// Those that are gone or found no room, whether the client wants them or not.
     package let missed: UInt64
 
-    package init(lines: [[UInt8]], missed: UInt64) { (self.lines, self.missed) = (lines, missed) }
+    package init(lines: [[UInt8]], missed: UInt64) {
+        self.lines = lines
+        self.missed = missed
+    }
 }
 
 /// The daemon's own questions to the history.
@@ -58,7 +61,9 @@ struct HistoryLookup {
         {
             all &+= try jumps(of: run).count(after: run == first ? wanted.since ?? 0 : 0, upTo: lastSeq(of: run))
         }
-        var (lines, room, seen) = ([[UInt8]](), limit, UInt64(0))
+        var lines = [[UInt8]]()
+        var room = limit
+        var seen = UInt64(0)
         try database.run(
             """
             SELECT event, button, json, instance, instr(json, '"instance":') FROM events CROSS JOIN runs ON runs.id = run
@@ -66,7 +71,10 @@ struct HistoryLookup {
             """, bounds + [.init(end.seq)]
         ) { row in
             if wanted.wants(kind: row[0].text ?? "", button: row[1].text), let json = row[2].text {
-                let line = resentLine(json.utf8, instance: row[4].integer == 0 ? row[3].text : nil)
+                var marks = EventMessage(kind: nil, seq: nil, time: nil, button: nil)
+                marks.resent = true
+                marks.instance = row[4].integer == 0 ? row[3].text : nil
+                let line = Array((marks.jsonText(joining: json) + "\n").utf8)
                 room -= line.count
                 guard room >= 0 else { return false }
                 lines.append(line)
@@ -76,10 +84,4 @@ struct HistoryLookup {
         }
         return PastEvents(lines: lines.reversed(), missed: all - min(seen, all))
     }
-}
-
-/// An event's object, marked as sent again, with its newline.
-package func resentLine(_ object: some BidirectionalCollection<UInt8>, instance: String?) -> [UInt8] {
-    let marks = JSON(["resent": true, "instance": instance]).line
-    return Array(object.dropLast()) + [UInt8(ascii: ",")] + marks.dropFirst()
 }

@@ -18,7 +18,7 @@ enum HistoryRepair {
         }
     }
 
-    /// Returns what it did, in words. Nil if the file turns out to be whole. No connection may be open.
+    /// Returns what it did, in words. It returns nil if the file turns out to be whole. No connection may be open.
     static func repair(_ path: String, instance: String, settings: HistorySettings) throws(Database.Trouble) -> String?
     {
         let cause: String

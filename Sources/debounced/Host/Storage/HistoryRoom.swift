@@ -12,7 +12,8 @@ struct HistoryRoom {
     private let pageSize: Int64
 
     init(_ database: Database, size: Int64) throws(Database.Trouble) {
-        (self.database, self.size) = (database, size)
+        self.database = database
+        self.size = size
         pageSize = max(try database.value("PRAGMA page_size").integer ?? 0, 512)
         let usualLog = min(logShare / 8, 512 << 10)
         try database.execute(
@@ -33,15 +34,14 @@ struct HistoryRoom {
         try checkLog()
         var disk = statvfs()
         guard statvfs(database.path, &disk) == 0 else { return }
-        let (free, whole) = (
-            UInt64(disk.f_bavail) &* UInt64(disk.f_frsize), UInt64(disk.f_blocks) &* UInt64(disk.f_frsize)
-        )
+        let free = UInt64(disk.f_bavail) &* UInt64(disk.f_frsize)
+        let whole = UInt64(disk.f_blocks) &* UInt64(disk.f_frsize)
         if free < min(HistoryRoom.reserve, whole / 8) {
             throw Database.Trouble("cannot add to \(database.path): the disk is nearly full")
         }
     }
 
-    /// One step towards the size. False if there was nothing to do.
+    /// One step towards the size. It returns false if there was nothing to do.
     func shrink() throws(Database.Trouble) -> Bool {
         if try isFull(), try deleteOldest(upTo: .max) { return true }
         let before = try count("page_count")
@@ -53,7 +53,7 @@ struct HistoryRoom {
         return after < before
     }
 
-    /// One step. False if there was nothing to delete. The newest row stays, so that no id is used twice.
+    /// One step. It returns false if there was nothing to delete. The newest row stays, so that no id is used twice.
     func deleteOldest(upTo last: Int64) throws(Database.Trouble) -> Bool {
         let end = try database.value(
             "SELECT max(id) FROM (SELECT id FROM events WHERE id <= min(?, (SELECT max(id) - 1 FROM events)) "
@@ -84,7 +84,8 @@ struct HistoryRoom {
     /// While a reader stays in one transaction, the log cannot begin again.
     private func checkLog() throws(Database.Trouble) {
         func isTooLong() -> Bool {
-            let (main, log) = (length(of: database.path), length(of: database.path + "-wal"))
+            let main = length(of: database.path)
+            let log = length(of: database.path + "-wal")
             return log > logShare / 2 && main + log + HistoryRoom.sharedMemory + logShare / 2 > size
         }
         guard isTooLong() else { return }

@@ -4,13 +4,19 @@ import Support
 
 /// One row of the table `events`.
 struct HistoryRow: Sendable {
-    private static let secrets: Set<String> = ["key", "x", "y", "code"]
+    /// The history may store these fields of a request, under these names. In a row, `ok` is the daemon's answer.
+    private static let requestFields: [String: String] = [
+        "op": "op", "button": "button", "group": "group", "all": "all", "action": "action", "force": "force",
+        "of": "of",
+        "ok": "succeeded", "instance": "instance", "scene": "scene", "device": "device", "for_ms": "for_ms",
+        "as_configured": "as_configured",
+    ]
     /// A client chooses the names in a request, even one that is refused.
     private static let longestName: Int = 256
 
-    /// Nil for the present run.
+    /// It is nil for the present run.
     var instance: String?
-    /// Since the epoch.
+    /// It counts since the epoch.
     let time: Moment
     let seq: UInt64?
     let event: String
@@ -19,13 +25,14 @@ struct HistoryRow: Sendable {
     /// The latest jump of its run's `seq`, up to this event.
     var jump: Jumps.Mark?
 
-    /// Nil for a line that is no event.
-    init?(line: ArraySlice<UInt8>, time: Moment? = nil, reveals: Bool) {
-        guard let fields = try? JSONParser.parse(line).fields else { return nil }
-        let object = JSON.object(fields.filter { reveals || !HistoryRow.secrets.contains($0.name) })
-        guard let event = object["event"]?.string, let seq = object["seq"]?.count else { return nil }
-        self.time = time ?? object["time"]?.string.flatMap(Moment.init(rfc3339:)) ?? Clock.wall
-        (self.seq, self.event, button, json) = (seq, event, object["button"]?.string, object.text)
+    /// It is nil for a message that is no event.
+    init?(_ message: EventMessage, reveals: Bool) {
+        guard let kind = message.kind, message.seq != nil else { return nil }
+        time = message.time ?? Clock.wall
+        seq = message.seq
+        event = kind
+        button = message.button
+        json = message.forHistory(reveals: reveals).jsonText
     }
 
     /// It takes a row of `HistoryScan`.
@@ -40,27 +47,25 @@ struct HistoryRow: Sendable {
     }
 
     /// What is no published event.
-    init(_ event: String, at time: Moment = Clock.wall, _ details: JSON = .object([])) {
-        let head = JSONWriter.line { object in
-            object.add("event", event)
-            object.add("time", instant: time)
-        }
-        let fields = ((try? JSONParser.parse(head[...]))?.fields ?? []) + (details.fields ?? [])
-        (self.time, seq, self.event) = (time, nil, event)
-        (button, json) = (details["button"]?.string, JSON.object(fields).text)
+    init(_ event: String, at time: Moment = Clock.wall, _ details: [String: JSON?] = [:]) {
+        self.time = time
+        self.event = event
+        seq = nil
+        button = details["button"]??.string
+        let head: [String: JSON] = ["event": .string(event), "time": .string(time.rfc3339)]
+        json = head.merging(details.compactMapValues { $0 }) { own, _ in own }.jsonText
     }
 
     init(_ request: Request, uid: UInt32?, signal: String?, refusal: RequestError?) {
-        let asked = ((try? JSONParser.parse(request.line[...]))?.fields ?? []).filter { $0.name != "region" }
-        let fields = asked.map { field in
-            let name = field.value.string.map { String.UnicodeScalarView($0.unicodeScalars.prefix(Self.longestName)) }
-            // In a row, `ok` is the daemon's answer.
-            return JSON.Field(
-                name: field.name == "ok" ? "succeeded" : field.name, value: name.map { String($0).json } ?? field.value)
+        var details: [String: JSON?] = [
+            "signal": signal.map(JSON.string), "uid": uid.map { .whole(Int64($0)) }, "ok": .bool(refusal == nil),
+            "error": refusal.map { .string($0.code.rawValue) },
+        ]
+        for (name, value) in (try? [String: JSON](json: request.jsonLine)) ?? [:] {
+            guard let stored = HistoryRow.requestFields[name] else { continue }
+            let head = value.string.map { String.UnicodeScalarView($0.unicodeScalars.prefix(HistoryRow.longestName)) }
+            details[stored] = head.map { .string(String($0)) } ?? value
         }
-        let answer = JSON([
-            "signal": signal, "uid": uid.map(UInt64.init), "ok": refusal == nil, "error": refusal?.code.rawValue,
-        ])
-        self.init("request", .object(fields + (answer.fields ?? [])))
+        self.init("request", details)
     }
 }

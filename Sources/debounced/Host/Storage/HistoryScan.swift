@@ -24,7 +24,7 @@ package struct HistoryScan {
         next = first
     }
 
-    /// Each row is its time, seq, event, button, JSON, instance and id. Nil at the end.
+    /// Each row is its time, seq, event, button, JSON, instance and id. It returns nil at the end.
     package mutating func nextPage() -> [[Database.Value]]? {
         guard let start = next else { return nil }
         let query = "SELECT time, seq, event, button, json, run, id FROM events WHERE id >= ? ORDER BY id LIMIT ?"

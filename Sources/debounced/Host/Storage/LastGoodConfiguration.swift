@@ -9,13 +9,13 @@ package final class LastGoodConfiguration: Sendable {
     private let path: String
     private let queue: DispatchQueue = DispatchQueue(label: "last good")
 
-    /// Nil for the built-in configuration.
+    /// It is nil for the built-in configuration.
     package init?(of source: ConfigSource, in folder: String) {
         guard let main = source.absolutePath else { return nil }
         path = "\(folder)/last-good-\(padded(main.stableHash, to: 16, radix: 16))"
     }
 
-    /// Nil if there is none, or this version refuses it.
+    /// It returns nil if there is none, or this version refuses it.
     package func load() -> LoadedConfiguration? {
         // It names commands, so root must not take one that a lesser user could have written.
         guard let status = Files.status(of: path), status.st_uid == geteuid(), status.st_mode & 0o022 == 0,

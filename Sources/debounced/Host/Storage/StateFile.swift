@@ -45,7 +45,8 @@ final class StateFile {
     func write(_ rows: StateTables.Rows, withClock: Bool) throws(Database.Trouble) {
         if Files.status(of: path) == nil { giveUp() }
         let tables = try open()
-        let (old, new) = (written.less(rows), isInDoubt ? rows : rows.less(written))
+        let old = written.less(rows)
+        let new = isInDoubt ? rows : rows.less(written)
         let holdsMoments = [.timers, .locks, .work, .acceptances].contains { rows[$0] != nil }
         guard !old.isEmpty || !new.isEmpty || (withClock && holdsMoments) else { return }
         let now = ClockReading.now

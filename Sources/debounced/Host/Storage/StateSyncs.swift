@@ -3,7 +3,7 @@ import Support
 
 /// Syncs the state file beside its queue, so that neither a write nor a durable press waits behind another sync.
 /// Call it on that queue.
-final class StateSyncs: @unchecked Sendable {
+final class StateSyncs {
     /// More at once would only pile up threads behind a disk that does not answer.
     private static let limit: Int = 4
 
@@ -36,9 +36,11 @@ final class StateSyncs: @unchecked Sendable {
         guard begun < wanted, running < StateSyncs.limit else { return }
         begun = wanted
         running += 1
-        DispatchQueue(label: "sync").async { [self, begun, failures] in
-            let result = Result { () throws(Failure) in try StateTables.sync(path) }
-            queue.async { self.finish(begun, result, isProof: failures == self.failures) }
+        let finish = queue.callback { [self, begun, failures] in
+            self.finish(begun, $0, isProof: failures == self.failures)
+        }
+        DispatchQueue(label: "sync").async { [path] in
+            finish(Result { () throws(Failure) in try StateTables.sync(path) })
         }
     }
 

@@ -7,7 +7,10 @@ package struct EventID: Hashable, Sendable {
     package let instance: String
     package let seq: UInt64
 
-    package init(instance: String, seq: UInt64) { (self.instance, self.seq) = (instance, seq) }
+    package init(instance: String, seq: UInt64) {
+        self.instance = instance
+        self.seq = seq
+    }
 }
 
 /// All that `state.db` holds, and its rows.
@@ -66,14 +69,12 @@ package struct StoredState: Sendable {
         Set(
             outlines.enumerated().map { position, outline in
                 let actions = outline.actions.map {
-                    JSON([
-                        "action": $0.name, "gesture": $0.gesture.rawValue, "enabled": $0.isEnabled,
-                        "rationed": $0.isRationed,
-                    ])
+                    StoredAction(
+                        action: $0.name, gesture: $0.gesture.rawValue, enabled: $0.isEnabled, rationed: $0.isRationed)
                 }
                 return [
-                    Value(outline.name), Value(position), Value(outline.inputs), Value(outline.scenes.json.text),
-                    Value(outline.group), Value(actions.json.text),
+                    Value(outline.name), Value(position), Value(outline.inputs), Value(outline.scenes.jsonText),
+                    Value(outline.group), Value(actions.jsonText),
                 ]
             })
     }
@@ -85,7 +86,8 @@ package struct StoredState: Sendable {
             work.ack.map { if case .within(let limit) = $0 { Value(limit.microseconds) } else { Value("forever") } }
             ?? .null
         return [
-            Value(work.run?.instance ?? instance), Value(work.acceptance.seq), Value(accepted.text), Value(work.action),
+            Value(work.run?.instance ?? instance), Value(work.acceptance.seq), Value(accepted.message.jsonText),
+            Value(work.action),
             Value(work.group), Value(work.isDurable), Value(work.started), Value(work.hasCommand), ack,
             Value(work.outcome.rawValue), Value(work.exit),
         ]
@@ -122,7 +124,7 @@ package struct StoredState: Sendable {
         }
         for lock in state.locks {
             let (kind, name) = lock.scope.words
-            add(.locks, Value(kind), Value(name), Value(lock.end), Value(lock.exempt.sorted().json.text))
+            add(.locks, Value(kind), Value(name), Value(lock.end), Value(lock.exempt.sorted().jsonText))
         }
         for owed in state.releases { add(.releases, Value(owed.button), Value(owed.action), Value(owed.device ?? "")) }
         for (id, process) in processes {
@@ -135,7 +137,7 @@ package struct StoredState: Sendable {
         return rows
     }
 
-    /// Nil for a row that makes no sense.
+    /// It returns nil for a row that makes no sense.
     private mutating func read(_ row: Columns, of table: StateTables.Table) -> Void? {
         guard let first = row.text(0) else { return nil }
         let id = row.number(1, as: UInt64.self).map { EventID(instance: first, seq: $0) }
@@ -165,10 +167,10 @@ package struct StoredState: Sendable {
             state.timers.append(
                 SavedTimer(button: first, action: action, kind: kind, place: place, end: end, length: length))
         case .locks:
-            guard let name = row.text(1), let end = row.moment(2), let exempt = row.json(3)?.array,
+            guard let name = row.text(1), let end = row.moment(2), let exempt: Set<String> = row.json(3),
                 let scope = [Scope.all, .group(name), .button(name)].first(where: { $0.words.kind == first })
             else { return nil }
-            state.locks.append(SavedLock(scope: scope, end: end, exempt: Set(exempt.compactMap(\.string))))
+            state.locks.append(SavedLock(scope: scope, end: end, exempt: exempt))
         case .releases:
             guard let action = row.text(1), let device = row.text(2) else { return nil }
             state.releases.insert(OwedRelease(button: first, action: action, device: device.isEmpty ? nil : device))
@@ -185,34 +187,43 @@ package struct StoredState: Sendable {
     }
 
     private static func outline(_ row: Columns, name: String) -> (Int, ButtonOutline)? {
-        guard let position = row.number(1, as: Int.self), let scenes = row.json(3)?.array, let list = row.json(5)?.array
+        guard let position = row.number(1, as: Int.self), let scenes: [String] = row.json(3),
+            let list: [StoredAction] = row.json(5)
         else { return nil }
-        let actions: [ButtonOutline.Action] = list.compactMap { action in
-            guard let name = action["action"]?.string, let isEnabled = action["enabled"]?.bool,
-                let gesture = action["gesture"]?.string.flatMap(GestureKind.init(rawValue:))
-            else { return nil }
-            return ButtonOutline.Action(
-                name: name, gesture: gesture, isEnabled: isEnabled, isRationed: action["rationed"]?.bool == true)
+        let actions = list.compactMap { stored in
+            GestureKind(rawValue: stored.gesture).map {
+                ButtonOutline.Action(
+                    name: stored.action, gesture: $0, isEnabled: stored.enabled, isRationed: stored.rationed)
+            }
         }
         let outline = ButtonOutline(
-            name: name, inputs: row.text(2), scenes: scenes.compactMap(\.string), group: row.text(4), actions: actions)
+            name: name, inputs: row.text(2), scenes: scenes, group: row.text(4), actions: actions)
         return (position, outline)
     }
 
     private static func work(_ row: Columns, instance: String) -> SavedWork? {
-        guard let accepted = row.json(2).flatMap({ try? DatedEvent(json: $0) }), let action = row.text(3),
+        guard let accepted = (row.json(2) as EventMessage?)?.dated, let action = row.text(3),
             let isDurable = row.flag(5), let hasCommand = row.flag(7),
             let outcome = row.text(9).flatMap(FinishedWork.Outcome.init(rawValue:))
         else { return nil }
         var work = SavedWork(acceptance: accepted.event, action: action)
         work.run = EarlierRun(instance: instance, wallOffset: accepted.wallTime.map { $0 - accepted.event.time })
-        (work.group, work.isDurable, work.started, work.hasCommand) = (
-            row.text(4), isDurable, row.moment(6), hasCommand
-        )
+        work.group = row.text(4)
+        work.isDurable = isDurable
+        work.started = row.moment(6)
+        work.hasCommand = hasCommand
         work.ack = row.text(8) == nil ? row.length(8).map { .within($0) } : .forever
-        (work.outcome, work.exit) = (outcome, row.number(10, as: Int.self))
+        work.outcome = outcome
+        work.exit = row.number(10, as: Int.self)
         return work
     }
+}
+
+private struct StoredAction: Codable {
+    let action: String
+    let gesture: String
+    let enabled: Bool
+    let rationed: Bool
 }
 
 /// One row, which a person may have edited.
@@ -223,7 +234,7 @@ private struct Columns {
     func text(_ index: Int) -> String? { row.dropFirst(index).first?.text }
     func flag(_ index: Int) -> Bool? { number(index, as: Int64.self).map { $0 != 0 } }
     func moment(_ index: Int) -> Moment? { number(index, as: Int64.self).map { Moment(microseconds: $0) + shift } }
-    func json(_ index: Int) -> JSON? { text(index).flatMap { try? JSONParser.parse(Array($0.utf8)[...]) } }
+    func json<Value: Decodable>(_ index: Int) -> Value? { text(index).flatMap { try? Value(json: $0.utf8) } }
 
     func length(_ index: Int) -> Interval? {
         number(index, as: Int64.self).map { min(Interval(microseconds: max($0, 0)), Limits.longestInterval) }

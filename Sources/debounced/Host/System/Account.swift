@@ -23,7 +23,9 @@ struct Account {
         var entry = passwd()
         var found: UnsafeMutablePointer<passwd>?
         guard lookUp(&entry, strings, size, &found) == 0, found != nil else { return nil }
-        (name, home) = (String(cString: entry.pw_name), entry.pw_dir.map { String(cString: $0) } ?? "/")
-        (uid, gid) = (entry.pw_uid, entry.pw_gid)
+        name = String(cString: entry.pw_name)
+        home = entry.pw_dir.map { String(cString: $0) } ?? "/"
+        uid = entry.pw_uid
+        gid = entry.pw_gid
     }
 }

@@ -5,7 +5,7 @@ import Support
 package struct SuspendDetector {
     private static let shortest: Int64 = 100_000
 
-    /// As of the last look.
+    /// It is as of the last look.
     package private(set) var wallOffset: Interval = Clock.wallOffset
     private var lead: Interval = SuspendDetector.leastLead
 

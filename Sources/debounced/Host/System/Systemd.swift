@@ -1,28 +1,15 @@
-import CEvdev
+import CSystemd
 import Glibc
 import GuardModel
 import Support
 
 /// What the service manager is told, and what it passes in. All of it does nothing without one.
-package final class Systemd: Sendable {
+package enum Systemd {
     /// Tells the names of stored descriptors from those of sockets.
     private static let storedPrefix: String = "stored/"
 
-    private let notifications: Descriptor?
-
-    /// Connects at once, so that the watchdog can be fed when no descriptors are left.
-    package init() {
-        notifications = environmentValue("NOTIFY_SOCKET").flatMap { name in
-            do throws(Failure) {
-                let socket = try UnixSocket.make(type: SOCK_DGRAM, blocking: false)
-                try UnixSocket.connect(socket, to: name.hasPrefix("@") ? "\0" + name.dropFirst() : name)
-                return socket
-            } catch {
-                Log.warning(error.message)
-                return nil
-            }
-        }
-    }
+    /// libsystemd opens a socket for each message. This one makes room for it when no descriptors are left.
+    private static let spare: Locked<Descriptor?> = Locked(nil)
 
     /// The listening socket, under socket activation. To be asked for once.
     package static var passedSocket: Descriptor? {
@@ -37,39 +24,42 @@ package final class Systemd: Sendable {
     }
 
     /// The sockets come first, but without the socket unit there are none.
-    private static var passed: [(name: Substring, number: Int32)] {
-        let first: Int32 = 3
-        guard environmentValue("LISTEN_PID").flatMap({ pid_t($0) }) == getpid(),
-            let count = environmentValue("LISTEN_FDS").flatMap({ UInt16($0) })
-        else { return [] }
-        let names = (environmentValue("LISTEN_FDNAMES") ?? "").split(separator: ":", omittingEmptySubsequences: false)
-        return Array(zip(names, first..<first + Int32(count)))
+    private static var passed: [(name: String, number: Int32)] {
+        var names: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?
+        let count = max(sd_listen_fds_with_names(0, &names), 0)
+        defer { free(names) }
+        return (0..<count).compactMap { index in
+            defer { free(names?[Int(index)]) }
+            return names?[Int(index)].map { (String(cString: $0), SD_LISTEN_FDS_START + index) }
+        }
     }
 
     private static func take(_ number: Int32) -> Descriptor? {
-        guard fcntl(number, F_SETFD, FD_CLOEXEC) == 0, fcntl(number, F_SETFL, O_NONBLOCK) == 0 else { return nil }
-        return Descriptor(owning: number)
+        fcntl(number, F_SETFL, O_NONBLOCK) == 0 ? Descriptor(owning: number) : nil
     }
 
     /// A third of the watchdog's patience, so that one late answer is not fatal.
-    package var watchdogPeriod: Interval? {
-        guard let limit = environmentValue("WATCHDOG_USEC").flatMap({ Int64($0) }), limit > 0,
-            environmentValue("WATCHDOG_PID").map({ pid_t($0) == getpid() }) ?? true
-        else { return nil }
-        return min(max(Interval(microseconds: limit / 3), .milliseconds(1)), Limits.longestInterval)
+    package static var watchdogPeriod: Interval? {
+        var limit: UInt64 = 0
+        guard sd_watchdog_enabled(0, &limit) > 0 else { return nil }
+        return min(max(Interval(microseconds: Int64(limit / 3)), .milliseconds(1)), Limits.longestInterval)
     }
 
-    package func notify(_ state: String) { _ = notifications?.write(Array(state.utf8)[...]) }
+    package static func notify(_ state: String) {
+        spare.with { spare in
+            spare = nil
+            if sd_notify(0, state) != 0 { spare = try? Descriptor(opening: "/dev/null") }
+        }
+    }
 
     /// Has systemd hold a copy for the next run, until the service is stopped. If the unit leaves no room for it,
     /// systemd logs that and closes the copy.
-    func store(_ descriptor: Descriptor, as name: String) throws(Failure) {
-        guard let notifications else { return }
-        let message = "FDSTORE=1\nFDNAME=\(Systemd.storedPrefix)\(name)"
-        try attempt(to: "reach systemd") { Int32(linux_send_descriptor(notifications.raw, message, descriptor.raw)) }
+    static func store(_ descriptor: Descriptor, as name: String) throws(Failure) {
+        let result = sd_pid_notify_with_fds(0, 0, "FDSTORE=1\nFDNAME=\(storedPrefix)\(name)", [descriptor.raw], 1)
+        if result < 0 { throw Failure(cannot: "reach systemd", code: -result) }
     }
 
-    func removeFromStore(_ name: String) { notify("FDSTOREREMOVE=1\nFDNAME=\(Systemd.storedPrefix)\(name)") }
+    static func removeFromStore(_ name: String) { notify("FDSTOREREMOVE=1\nFDNAME=\(storedPrefix)\(name)") }
 
     /// Whether systemd set this variable for the daemon, in which case it would mislead a command.
     static func owns(variable name: String) -> Bool {

@@ -9,13 +9,13 @@ struct Burst {
     private static let slowestScanner: Interval = .milliseconds(65)
     private static let longestRoll: Int = 8
 
-    /// Modifiers aside.
+    /// Modifiers do not count.
     private(set) var presses: Int = 0
     private(set) var last: (code: UInt16, time: Moment)?
     private var codes: Set<UInt16> = []
     private var held: Set<UInt16> = []
     private var mostHeld: Int = 0
-    /// From one key to another. The same key again says nothing, since it may have bounced.
+    /// It runs from one key to another. The same key again says nothing, since it may have bounced.
     private var moves: Int = 0
     private var timeMoving: Int64 = 0
 

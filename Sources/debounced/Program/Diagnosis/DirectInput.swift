@@ -13,7 +13,7 @@ final class DirectInput: EdgeSource {
     private let signals: Signals
     private var devices: [LiveDevice] = []
     private var edges: ArraySlice<RawPresses.Edge> = []
-    /// By Ctrl-C.
+    /// Ctrl-C has stopped it.
     private(set) var wasStopped: Bool = false
 
     init(configuration: Configuration) throws(Failure) {
@@ -61,7 +61,7 @@ final class DirectInput: EdgeSource {
 
     var now: Moment { Clock.now }
 
-    /// Nil at the deadline, on Ctrl-C, and when no device is left.
+    /// It returns nil at the deadline, on Ctrl-C, and when no device is left.
     func next(before deadline: Moment?) -> RawPresses.Edge? {
         while edges.isEmpty {
             let left = deadline.map { ($0 - Clock.now).microseconds }

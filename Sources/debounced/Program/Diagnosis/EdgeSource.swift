@@ -8,7 +8,7 @@ protocol EdgeSource: AnyObject {
     var descriptions: [DeviceDescription] { get }
     var now: Moment { get }
 
-    /// Nil at the deadline, and when no more can come.
+    /// It returns nil at the deadline, and when no more can come.
     func next(before deadline: Moment?) -> RawPresses.Edge?
 }
 
@@ -25,7 +25,8 @@ final class RecordedInput: EdgeSource {
             // The end of a recording interrupts a key that has stayed down.
             if event.verdict?.isInterrupted == false, let edge = RawPresses.Edge(event) { found.append(edge) }
         }
-        (descriptions, edges) = (replayer.playback.descriptions, found[...])
+        descriptions = replayer.playback.descriptions
+        edges = found[...]
     }
 
     func next(before deadline: Moment?) -> RawPresses.Edge? {

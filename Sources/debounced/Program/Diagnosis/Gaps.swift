@@ -42,7 +42,7 @@ struct Gaps {
     private var doubtful: (gap: Interval, began: Moment)?
 
     var count: Int { bins.reduce(0, +) }
-    /// Nil unless the input is a machine's.
+    /// It is nil unless the input is a machine's.
     var pulseGaps: Spread? { pulses.gaps }
     var bounces: Spread { pulseGaps == nil ? shortGaps : pulses.bounces }
 
@@ -95,7 +95,7 @@ struct Gaps {
         if held > 0 && wentDown == began { addRealPress(at: began, after: gap) } else { shortGaps.add(gap) }
     }
 
-    /// Half as much again as the longest bounce, and short of the quickest real gap. Nil with too little data.
+    /// Half as much again as the longest bounce, and short of the quickest real gap. It is nil with too little data.
     var chatter: Interval? {
         guard count >= Gaps.fewestGaps else { return nil }
         if let shortest = pulseGaps?.range?.lowerBound.microseconds {
@@ -110,7 +110,7 @@ struct Gaps {
         return Gaps.roundUp(max(longest, longest + (quickest - longest) / 2), to: 1000)
     }
 
-    /// A quarter more than the slowest quick repeat. Nil with too little data.
+    /// A quarter more than the slowest quick repeat. It is nil with too little data.
     var cooldown: Interval? {
         guard count >= Gaps.fewestGaps else { return nil }
         guard pulseGaps == nil else { return .zero }

@@ -13,7 +13,7 @@ enum KeyLesson {
     static let reversal: Interval = .milliseconds(60)
     static let latchPatience: Interval = .seconds(3)
     private static let chordPatience: Interval = .milliseconds(1500)
-    /// For a scanner that never stops.
+    /// It is for a scanner that never stops.
     private static let scanPatience: Interval = .seconds(10)
     /// Enter, keypad Enter and Tab.
     private static let usualTerminators: Set<UInt16> = [28, 96, 15]
@@ -41,7 +41,9 @@ enum KeyLesson {
 
     private static func follow(_ key: Key, first: RawPresses.Edge, input: any EdgeSource) -> KeyLesson {
         let start = input.now
-        var (chord, isChordOpen, isFirstDown) = ([key], true, true)
+        var chord = [key]
+        var isChordOpen = true
+        var isFirstDown = true
         var burst = Burst()
         burst.add(first)
         var lastEdge = start

@@ -63,7 +63,8 @@ struct LearnDialogue {
                 commandHint: "The command runs when the daemon opens the device and at each change, "
                     + "with on or off in $DEBOUNCED_STATE.")
         case .wheel(let axis, let isWorn):
-            let (plus, minus) = (Key.step(axis, .plus).name, Key.step(axis, .minus).name)
+            let plus = Key.step(axis, .plus).name
+            let minus = Key.step(axis, .minus).name
             return Learnt(
                 name: buttonName(for: String(plus.dropLast())),
                 buttons: ["-minus": ["key: \(minus)"], "-plus": ["key: \(plus)"]],
@@ -106,15 +107,18 @@ struct LearnDialogue {
         Output.remark("Now the top right corner, to check the axes. Or wait \(LearnDialogue.thirdCornerPatience.text).")
         let topRight = corner(before: input.now + LearnDialogue.thirdCornerPatience, awayFrom: [topLeft, bottomRight])
         let orientation = Orientation(topLeft: topLeft, bottomRight: bottomRight, topRight: topRight)
-        let (start, end) = (orientation.correct(topLeft), orientation.correct(bottomRight))
+        let start = orientation.correct(topLeft)
+        let end = orientation.correct(bottomRight)
         // In tenths of a percent, rounded outwards so that both touches are inside.
-        let (left, top) = (Int64(start.x * 1000 + 1e-6), Int64(start.y * 1000 + 1e-6))
-        let (right, bottom) = (min(Int64(end.x * 1000 + 1e-6) + 1, 1000), min(Int64(end.y * 1000 + 1e-6) + 1, 1000))
+        let left = Int64(start.x * 1000 + 1e-6)
+        let top = Int64(start.y * 1000 + 1e-6)
+        let right = min(Int64(end.x * 1000 + 1e-6) + 1, 1000)
+        let bottom = min(Int64(end.y * 1000 + 1e-6) + 1, 1000)
         guard min(end.x - start.x, end.y - start.y) >= LearnDialogue.smallestSide else {
             throw Failure("those touches are in one row or column; touch opposite corners")
         }
-        let sides = zip(Vocabulary.region, [left, top, right - left, bottom - top]).map {
-            "\($0): \(decimal($1, places: 1))%"
+        let sides = zip(Section.region.settings, [left, top, right - left, bottom - top]).map {
+            "\($0): \(decimal(Double($1) / 10, places: 1))%"
         }
         var learnt = Learnt(name: "area", buttons: ["": [Stanza.entry("region", sides)]])
         guard !orientation.isUpright else { return learnt }

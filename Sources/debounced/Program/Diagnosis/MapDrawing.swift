@@ -15,7 +15,8 @@ struct MapDrawing {
         var drawing = MapDrawing()
         for panel in map.panels { drawing.draw(panel) }
         drawing.drawLegend(counts: map.counts)
-        let (width, height) = (number(width + 2 * margin), number(drawing.bottom + margin))
+        let width = number(width + 2 * margin)
+        let height = number(drawing.bottom + margin)
         return [
             #"<svg xmlns="http://www.w3.org/2000/svg" width="\#(width)" height="\#(height)" viewBox="0 0 \#(width) \#(height)" font-family="sans-serif" font-size="14">"#,
             "<title>Regions and taps</title>", ##"<rect width="100%" height="100%" fill="#fff"/>"##,
@@ -35,7 +36,8 @@ struct MapDrawing {
         // The first in the file takes the touch, so it is drawn on top.
         for (button, rectangle) in panel.regions.reversed() {
             let area = rectangle.fractions
-            let (x, y) = (left + area.x * width, top + area.y * height)
+            let x = left + area.x * width
+            let y = top + area.y * height
             let style = ##"fill="#dbe8f9" fill-opacity="0.85" stroke="#3b6fb6""##
             box(x: x, y: y, width: area.width * width, height: area.height * height, style: style, note: button)
             let size = min(max(area.width * width * 1.6 / Double(button.width + 2), 7), 14)

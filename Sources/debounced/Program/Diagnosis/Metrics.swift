@@ -8,7 +8,10 @@ enum Metrics {
         let labels: KeyValuePairs<String, String>
         let value: String
 
-        init(_ labels: KeyValuePairs<String, String>, _ value: String) { (self.labels, self.value) = (labels, value) }
+        init(_ labels: KeyValuePairs<String, String>, _ value: String) {
+            self.labels = labels
+            self.value = value
+        }
     }
 
     static func lines(of status: StatusReply) -> [String] {
@@ -18,7 +21,8 @@ enum Metrics {
         let rejected: [Sample] = status.buttons.flatMap { button in
             // A series must exist before its first rise, or rate() misses that.
             Reason.allCases.sorted { $0.rawValue < $1.rawValue }.map {
-                Sample(["button": button.name, "reason": $0.rawValue], String(button.rejected[$0] ?? 0))
+                Sample(
+                    ["button": button.name, "reason": $0.rawValue], String(button.counts.rejected[$0.rawValue] ?? 0))
             }
         }
         let usesLeft: [Sample] = status.buttons.flatMap { button in
@@ -28,7 +32,7 @@ enum Metrics {
         }
         func byEntry(_ value: (DeviceReport) -> UInt64) -> [Sample] {
             var sums = Dictionary((status.entries ?? []).map { ($0, 0 as UInt64) }, uniquingKeysWith: +)
-            for device in status.devices { sums[device.entry, default: 0] &+= value(device) }
+            for device in status.devices { sums[device.device, default: 0] &+= value(device) }
             return sums.sorted { $0.key < $1.key }.map { Sample(["device": $0.key], String($0.value)) }
         }
         func flag(_ isSet: (StorageReport) -> Bool) -> [Sample] {
@@ -43,13 +47,13 @@ enum Metrics {
             family(
                 "dropped_total", "Times that the kernel dropped events, because they were not read in time.",
                 byEntry(\.dropped)),
-            family("accepted_total", "Accepted gestures.", each { $0.accepted }),
+            family("accepted_total", "Accepted gestures.", each { $0.counts.accepted }),
             family("rejected_total", "Rejections. Rising chatter is a wearing switch.", rejected),
             family(
-                "button_ready", "Whether the button would take a press.", each { $0.isReady ? 1 : 0 }
+                "button_ready", "Whether the button would take a press.", each { $0.ready ? 1 : 0 }
             ),
-            family("button_down", "Whether the button is held down.", each { $0.isDown ? 1 : 0 }),
-            family("button_stuck", "Whether one of its inputs is stuck.", each { $0.isStuck ? 1 : 0 }),
+            family("button_down", "Whether the button is held down.", each { $0.down ? 1 : 0 }),
+            family("button_stuck", "Whether one of its inputs is stuck.", each { $0.stuck == true ? 1 : 0 }),
             family("uses_left", "Acceptances left under once or limit.", usesLeft),
             family("state_failing", "Whether the state cannot be stored.", flag { $0.state == .failing }),
             family("state_lost", "Whether stored state could not be read.", flag(\.isStateLost)),

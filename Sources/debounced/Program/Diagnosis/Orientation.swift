@@ -10,8 +10,10 @@ struct Orientation: Equatable {
 
     /// A diagonal fits two orientations. Without a third corner, the one that is a plain rotation is taken.
     init(topLeft: Point, bottomRight: Point, topRight: Point?) {
-        let (start, end) = (topLeft.fractions, bottomRight.fractions)
-        let (xFalls, yFalls) = (end.x < start.x, end.y < start.y)
+        let start = topLeft.fractions
+        let end = bottomRight.fractions
+        let xFalls = end.x < start.x
+        let yFalls = end.y < start.y
         if let corner = topRight?.fractions {
             // Along the top edge, one axis goes all of its way and the other none.
             isSwapped = abs((corner.y - start.y) * (end.x - start.x)) > abs((corner.x - start.x) * (end.y - start.y))

@@ -25,7 +25,7 @@ struct Pulses {
     /// Of the latest pulse, with its bounces.
     private var length: Interval?
 
-    /// The gaps between pulses. Nil unless they are most of the input's short gaps.
+    /// The gaps between pulses. It is nil unless they are most of the input's short gaps.
     var gaps: Gaps.Spread? {
         var ended = self
         ended.endTrain()
@@ -48,7 +48,8 @@ struct Pulses {
 
     private mutating func endTrain() {
         if let length = length.take() { train.lengths.add(length) }
-        let (lengths, gaps) = (train.lengths, train.gaps)
+        let lengths = train.lengths
+        let gaps = train.gaps
         train = Train()
         guard let shortest = gaps.range?.lowerBound, shortest < Gaps.fastestHand else { return }
         guard Pulses.isEven(gaps) && Pulses.isEven(lengths) else { return irregularGaps += gaps.count }

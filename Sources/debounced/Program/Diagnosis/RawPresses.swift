@@ -10,7 +10,7 @@ enum RawPresses {
         /// Its place among the probed devices.
         let device: Int
         let isDown: Bool
-        /// Nil for a contact.
+        /// It is nil for a contact.
         let key: Key?
         let point: Point?
 
@@ -18,7 +18,10 @@ enum RawPresses {
             guard case .verdict(let verdict) = event.body, verdict.block == nil,
                 let device = verdict.device.flatMap({ Int($0) })
             else { return nil }
-            (time, self.device, key, point) = (event.time, device, verdict.key, verdict.point)
+            time = event.time
+            self.device = device
+            key = verdict.key
+            point = verdict.point
             isDown = verdict.action == GestureKind.press.rawValue
         }
     }
@@ -36,7 +39,8 @@ enum RawPresses {
         }
         let actions = [GestureKind.press, .release].map { gesture in
             var action = ActionSettings(name: gesture.rawValue)
-            (action.gesture, action.cooldown) = (gesture, .zero)
+            action.gesture = gesture
+            action.cooldown = .zero
             return action
         }
         var button = ButtonSettings(name: "probe", inputs: encoders + sources.map { Binding($0) }, actions: actions)
@@ -54,7 +58,8 @@ enum RawPresses {
     /// An entry that is named by its index, and finds positions as the user's own would.
     static func entry(_ index: Int, like own: DeviceEntry?) -> DeviceEntry {
         var entry = DeviceEntry(name: String(index))
-        (entry.axes, entry.calibration) = (own?.axes, own?.calibration)
+        entry.axes = own?.axes
+        entry.calibration = own?.calibration
         return entry
     }
 }

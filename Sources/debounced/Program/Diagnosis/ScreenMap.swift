@@ -18,11 +18,11 @@ struct ScreenMap {
 
     struct Panel {
         let device: String
-        /// Nil where the configuration has one scene.
+        /// It is nil where the configuration has one scene.
         let scene: String?
-        /// Width over height.
+        /// It is the width over the height.
         let shape: Double
-        /// In file order.
+        /// It is in file order.
         var regions: [(button: String, rectangle: Rectangle)] = []
         var anywhere: String?
         var taps: [Tap] = []

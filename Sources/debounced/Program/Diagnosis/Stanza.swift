@@ -22,11 +22,15 @@ enum Stanza {
             change(&narrower)
             let left = rivals.filter(narrower.hold)
             guard left.count < rivals.count else { return }
-            (conditions, rivals) = (narrower, left)
+            conditions = narrower
+            rivals = left
             settings.append(setting)
         }
         if let kind = device.kind { narrow("kind: \(kind)") { $0.kind = kind } }
-        narrow("id: \(quote(device.id))") { ($0.vendor, $0.product) = (device.vendor, device.product) }
+        narrow("id: \(quote(device.id))") {
+            $0.vendor = device.vendor
+            $0.product = device.product
+        }
         if !device.uniq.isEmpty { narrow("uniq: \(quote(literal(device.uniq)))") { $0.uniq = literal(device.uniq) } }
         if !device.phys.isEmpty { narrow("phys: \(quote(literal(device.phys)))") { $0.phys = literal(device.phys) } }
         // The node comes last, because its number changes from boot to boot.

@@ -6,7 +6,7 @@ import Support
 struct Tuning {
     private struct Input: Hashable {
         let device: Int
-        /// Nil for touches.
+        /// It is nil for touches.
         let key: Key?
     }
 
@@ -19,7 +19,10 @@ struct Tuning {
         var balanceWithBurst: Int { balance + (burst.isScan ? burst.presses : -burst.presses) }
 
         mutating func add(_ edge: RawPresses.Edge) {
-            if edge.isDown && burst.isOver(at: edge.time) { (balance, burst) = (balanceWithBurst, Burst()) }
+            if edge.isDown && burst.isOver(at: edge.time) {
+                balance = balanceWithBurst
+                burst = Burst()
+            }
             burst.add(edge)
         }
     }
@@ -65,26 +68,22 @@ struct Tuning {
         }.sorted { (-$0.gaps.presses, $0.device, $0.input) < (-$1.gaps.presses, $1.device, $1.input) }
     }
 
-    var json: JSON {
-        inputs.map { device, input, gaps in
-            Tuning.json(of: gaps, named: ["device": device, "input": input])
-        }.json
-    }
+    var json: [Joined] { inputs.map { Tuning.json(of: $2, named: ["device": $0, "input": $1]) } }
 
     var lines: [String] {
         Tuning.lines(of: inputs.map { ("\($1) on \($0.quoted)", $2) }, titled: "Time up before each press")
     }
 
-    static func json(of gaps: Gaps, named names: KeyValuePairs<String, (any JSONValue)?>) -> JSON {
-        let figures = JSON([
+    static func json(of gaps: Gaps, named names: JSONObject) -> Joined {
+        let figures: JSONObject = [
             "presses": gaps.presses, "bounces": gaps.bounces.count, "gaps": bins(of: gaps), "chatter_ms": gaps.chatter,
             "cooldown_ms": gaps.cooldown, "pulse_gaps": gaps.pulseGaps?.count,
-        ])
-        return .object([JSON(names), figures].flatMap { $0.fields ?? [] })
+        ]
+        return Joined(names, figures)
     }
 
-    static func bins(of gaps: Gaps) -> [JSON] {
-        zip([.zero] + Gaps.binEnds, gaps.bins).map { JSON(["from_ms": $0, "count": $1]) }
+    static func bins(of gaps: Gaps) -> [JSONObject] {
+        zip([Interval.zero] + Gaps.binEnds, gaps.bins).map { ["from_ms": $0, "count": $1] }
     }
 
     static func lines(of inputs: [(name: String, gaps: Gaps)], titled title: String) -> [String] {
@@ -119,7 +118,7 @@ struct Tuning {
         "Too little data for a suggestion: \(counted(gaps.count, "gap")), and it takes \(Gaps.fewestGaps)."
     }
 
-    /// Nil with too little data.
+    /// It returns nil with too little data.
     static func suggestions(_ gaps: Gaps) -> [(setting: String, grounds: String)]? {
         guard let chatter = gaps.chatter, let cooldown = gaps.cooldown else { return nil }
         func span(_ range: ClosedRange<Interval>) -> String {

@@ -9,9 +9,9 @@ struct BarChart {
 
     struct Bar {
         let label: String
-        /// From the bottom up.
+        /// It runs from the bottom up.
         let parts: [(ink: Ink, value: Double)]
-        /// Shown on hover.
+        /// It is shown on hover.
         let note: String
 
         fileprivate var total: Double { parts.map(\.value).reduce(0, +) }
@@ -33,14 +33,16 @@ struct BarChart {
 
     var html: String {
         let top = max(bars.map(\.total).max() ?? 0, leastTop)
-        let (base, pitch) = (BarChart.headroom + height, 100 / Double(max(bars.count, 1)))
+        let base = BarChart.headroom + height
+        let pitch = 100 / Double(max(bars.count, 1))
         let labelStep = max((bars.count + mostLabels - 1) / mostLabels, 1)
         var shapes = [line(at: base)]
         if bars.count > BarChart.mostTotals {
             shapes += [line(at: BarChart.headroom), text(figure(top), x: 0, y: BarChart.headroom - 4, anchor: "start")]
         }
         for (index, bar) in bars.enumerated() {
-            let (left, middle) = (pitch * Double(index), pitch * (Double(index) + 0.5))
+            let left = pitch * Double(index)
+            let middle = pitch * (Double(index) + 0.5)
             let width = min(pitch * 0.8, 14)
             var y = base
             shapes.append("<g><title>\(bar.note.escapedForMarkup)</title>")

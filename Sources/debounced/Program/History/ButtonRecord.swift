@@ -6,7 +6,7 @@ struct ButtonRecord {
     struct Presses {
         fileprivate(set) var gaps: Gaps = Gaps()
         fileprivate(set) var trend: ChatterTrend = ChatterTrend()
-        /// Presses and bounces.
+        /// It counts presses and bounces.
         fileprivate(set) var timeline: Timeline = Timeline()
 
         fileprivate mutating func add(_ event: PastEvent, isBounce: Bool) {
@@ -25,7 +25,7 @@ struct ButtonRecord {
     private(set) var rejected: [String: Int] = [:]
     private(set) var outcomes: [String: Int] = [:]
     private(set) var work: WorkTimes = WorkTimes()
-    /// Accepted and rejected.
+    /// It counts acceptances and rejections.
     private(set) var timeline: Timeline = Timeline()
     /// One press may fire several actions, so each counts presses by itself. All of them count every bounce.
     private var byAction: [String: Presses] = [:]
@@ -43,9 +43,9 @@ struct ButtonRecord {
     /// Takes a verdict or a `finished` event.
     mutating func add(_ event: PastEvent) {
         guard event.isVerdict else {
-            let outcome = event.json["outcome"]?.string ?? "unknown"
+            let outcome = event.message.outcome ?? "unknown"
             outcomes[outcome, default: 0] += 1
-            if !ButtonRecord.untimed.contains(outcome), let time = event.json["duration_ms"]?.interval {
+            if !ButtonRecord.untimed.contains(outcome), let time = event.message.duration {
                 work.add(time)
             }
             return
@@ -54,7 +54,7 @@ struct ButtonRecord {
         if let reason { rejected[reason, default: 0] += 1 } else { accepted += 1 }
         timeline.add(at: event.time, isGood: reason == nil)
         // A wheel's steps have no bounce to find.
-        guard event.isByHand, event.json["key"]?.string?.hasPrefix("REL_") != true else { return }
+        guard event.isByHand, event.message.key?.hasPrefix("REL_") != true else { return }
         if reason == Reason.chatter.rawValue {
             bouncesAlone.add(event, isBounce: true)
             for action in Array(byAction.keys) { byAction[action]?.add(event, isBounce: true) }
@@ -63,27 +63,26 @@ struct ButtonRecord {
         }
     }
 
-    var json: JSON {
-        let (gaps, trend) = (presses.gaps, presses.trend)
-        func rate(_ half: ChatterTrend.Stretch?) -> JSON? {
-            half.map { .number(decimal($0.bouncesPerHundred, places: 2)) }
+    var json: JSONObject {
+        let trend = presses.trend
+        let gaps = presses.gaps
+        func rate(_ half: ChatterTrend.Stretch?) -> Double? { half?.bouncesPerHundred.rounded(places: 2) }
+        func spread(_ spread: Gaps.Spread) -> JSONObject {
+            ["count": spread.count, "min_ms": spread.range?.lowerBound, "max_ms": spread.range?.upperBound]
         }
-        func spread(_ spread: Gaps.Spread) -> JSON {
-            JSON(["count": spread.count, "min_ms": spread.range?.lowerBound, "max_ms": spread.range?.upperBound])
-        }
-        return JSON([
-            "button": name, "accepted": accepted, "rejected": JSON(rejected), "outcomes": JSON(outcomes),
-            "work": JSON([
-                "count": work.count, "min_ms": work.range?.lowerBound, "median_ms": work.percentile(50),
-                "p95_ms": work.percentile(95), "max_ms": work.range?.upperBound,
-            ]),
+        let times: JSONObject = [
+            "count": work.count, "min_ms": work.range?.lowerBound, "median_ms": work.percentile(50),
+            "p95_ms": work.percentile(95), "max_ms": work.range?.upperBound,
+        ]
+        let chatter: JSONObject = [
+            "trend": trend.direction.rawValue, "earlier_per_100": rate(trend.halves?.earlier),
+            "later_per_100": rate(trend.halves?.later),
+        ]
+        let advice: JSONObject = ["action": mainAction, "chatter_ms": gaps.chatter, "cooldown_ms": gaps.cooldown]
+        return [
+            "button": name, "accepted": accepted, "rejected": rejected, "outcomes": outcomes, "work": times,
             "presses": gaps.presses, "gaps": Tuning.bins(of: gaps), "bounces": spread(gaps.bounces),
-            "repeats": spread(gaps.repeats),
-            "chatter": JSON([
-                "trend": trend.direction.rawValue, "earlier_per_100": rate(trend.halves?.earlier),
-                "later_per_100": rate(trend.halves?.later),
-            ]),
-            "advice": JSON(["action": mainAction, "chatter_ms": gaps.chatter, "cooldown_ms": gaps.cooldown]),
-        ])
+            "repeats": spread(gaps.repeats), "chatter": chatter, "advice": advice,
+        ]
     }
 }

@@ -52,18 +52,18 @@ struct ChatterTrend {
         bouncesOfPress += 1
     }
 
-    /// Nil with too few presses.
+    /// It is nil with too few presses.
     var halves: (earlier: Stretch, later: Stretch)? {
         let all = stretches + [current]
-        let (earlier, later) = (
-            all[..<(all.count / 2)].reduce(Stretch(), +), all[(all.count / 2)...].reduce(Stretch(), +)
-        )
+        let earlier = all[..<(all.count / 2)].reduce(Stretch(), +)
+        let later = all[(all.count / 2)...].reduce(Stretch(), +)
         return earlier.presses + later.presses < ChatterTrend.fewestPresses ? nil : (earlier, later)
     }
 
     var direction: Direction {
         guard let (earlier, later) = halves else { return .unknown }
-        let (before, after) = (earlier.bouncesPerHundred, later.bouncesPerHundred)
+        let before = earlier.bouncesPerHundred
+        let after = later.bouncesPerHundred
         let chance = ChatterTrend.leastDeviations * (earlier.variance + later.variance).squareRoot()
         guard abs(after - before) > chance, max(before, after) >= ChatterTrend.leastFactor * min(before, after) else {
             return .steady

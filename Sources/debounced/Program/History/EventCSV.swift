@@ -14,8 +14,9 @@ enum EventCSV {
     }
 
     static func row(_ event: PastEvent) -> String {
-        let values = fields.map { name in event.json[name].map { $0.string ?? $0.text } ?? "" }
-        let accepter = event.json["of"] == nil ? nil : event.json["instance"]?.string
+        let all = event.fields
+        let values = fields.map { name in all[name].map { $0.string ?? $0.jsonText } ?? "" }
+        let accepter = all["of"] == nil ? nil : all["instance"]?.string
         let first = [event.time.rfc3339, event.time.localText, event.instance ?? ""]
         return (first + values + [accepter ?? "", event.detail]).map(cell).joined(separator: ",")
     }

@@ -11,13 +11,14 @@ final class PastEvents {
     private let period: Period
     private let store: ReadOnlyStore
     private let count: Int64
-    /// Of the period's rows when it was opened. What the daemon adds meanwhile is left out.
+    /// It is that of the period's rows when it was opened. What the daemon adds meanwhile is left out.
     /// It is nil where damage hides them.
     private let ids: (first: Int64, last: Int64)?
     private var hasToldOfDamage: Bool = false
 
     init(folder: String, period: Period) throws(Failure) {
-        (store, self.period) = (try ReadOnlyStore(path: folder + "/history.db"), period)
+        store = try ReadOnlyStore(path: folder + "/history.db")
+        self.period = period
         let extent = try store.undamagedRows(
             "SELECT count(*), min(id), max(id) FROM events WHERE time BETWEEN ? AND ?",
             [.integer(period.start.microseconds), .integer(period.end.microseconds)])?[0]
@@ -65,7 +66,7 @@ final class PastEvents {
             WHERE e.id < ? AND e.event = 'scene' ORDER BY e.id DESC LIMIT 1
             """
         return try store.undamagedRows(query, [.integer(ids?.first ?? 0)])?.first.flatMap {
-            PastEvent($0).json["scene"]?.string
+            PastEvent($0).message.scene
         }
     }
 

@@ -50,7 +50,8 @@ struct Period {
 
     /// To follow a noun: ` from A to B`, or nothing for all time.
     var phrase: String {
-        let (first, last) = (LocalTime(start).text(), LocalTime(end).text())
+        let first = LocalTime(start).text()
+        let last = LocalTime(end).text()
         return switch (start, end) {
         case (.longAgo, .never): ""
         case (.longAgo, _): " up to \(last)"

@@ -36,7 +36,7 @@ final class ReadOnlyStore {
         do { return try result.get() } catch { throw ReadOnlyStore.explain(error, at: path) }
     }
 
-    /// Nil where the query meets damage.
+    /// It returns nil where the query meets damage.
     func undamagedRows(_ query: String, _ values: [Database.Value] = []) throws(Failure) -> [[Database.Value]]? {
         let result = try attempt(query, values)
         do { return try result.get() } catch {

@@ -5,7 +5,7 @@ import Support
 struct Report {
     private static let mostStartsNamed: Int = 5
 
-    /// Accepted and rejected.
+    /// It counts acceptances and rejections.
     private(set) var timeline: Timeline = Timeline()
     private(set) var span: ClosedRange<Moment>?
     private(set) var kinds: [String: Int] = [:]
@@ -15,7 +15,7 @@ struct Report {
 
     init(of history: PastEvents) throws(Failure) { try history.forEach { add($0) } }
 
-    /// The busiest first.
+    /// The busiest comes first.
     var buttons: [ButtonRecord] {
         records.values.sorted {
             (-$0.accepted - $0.rejectedCount, $0.name) < (-$1.accepted - $1.rejectedCount, $1.name)
@@ -42,11 +42,11 @@ struct Report {
             } + (uncleanStarts > 0 ? [starts] : [])
     }
 
-    var json: JSON {
-        JSON([
-            "first": span?.lowerBound.rfc3339, "last": span?.upperBound.rfc3339, "events": JSON(kinds),
+    var json: JSONObject {
+        [
+            "first": span?.lowerBound.rfc3339, "last": span?.upperBound.rfc3339, "events": kinds,
             "unclean_starts": uncleanStarts, "buttons": buttons.map(\.json),
-        ])
+        ]
     }
 
     var lines: [String] {
@@ -74,7 +74,7 @@ struct Report {
         return facts + [("Chatter", words(for: button.presses.trend))]
     }
 
-    /// The commonest first.
+    /// The commonest comes first.
     static func listed(_ counts: [String: Int]) -> String {
         counts.sorted { (-$0.value, $0.key) < (-$1.value, $1.key) }.map { "\($1) \($0)" }.joined(separator: ", ")
     }
@@ -84,9 +84,8 @@ struct Report {
             return "no trend yet: it takes \(ChatterTrend.fewestPresses) presses"
         }
         guard earlier.bounces + later.bounces > 0 else { return "none" }
-        let (before, after) = (
-            decimal(earlier.bouncesPerHundred, places: 1), decimal(later.bouncesPerHundred, places: 1)
-        )
+        let before = decimal(earlier.bouncesPerHundred, places: 1)
+        let after = decimal(later.bouncesPerHundred, places: 1)
         return "\(trend.direction.rawValue), from \(before) to \(after) bounces in 100 presses"
     }
 

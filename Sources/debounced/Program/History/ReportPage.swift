@@ -37,7 +37,11 @@ struct ReportPage {
     private let buttons: [ButtonRecord]
     private let axis: Timeline.Axis
 
-    init(_ report: Report) { (self.report, buttons, axis) = (report, report.buttons, Timeline.Axis(report.timeline)) }
+    init(_ report: Report) {
+        self.report = report
+        buttons = report.buttons
+        axis = Timeline.Axis(report.timeline)
+    }
 
     var lines: [String] {
         let subtitle: String = report.span == nil ? report.title : "\(report.title), local time"

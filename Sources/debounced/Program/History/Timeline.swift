@@ -13,9 +13,9 @@ struct Timeline {
         private static let mostColumns: Int64 = 62
         private static let mostEmptyColumns: Int64 = 24
 
-        /// In hours.
+        /// It is in hours.
         let step: Int64
-        /// Each column's first hour, over `step`. Nil stands for a long silence, such as a clock in 1970 leaves.
+        /// Each column's first hour, over `step`. It is nil stands for a long silence, such as a clock in 1970 leaves.
         private(set) var slots: [Int64?] = []
 
         init(_ timeline: Timeline) {

@@ -58,7 +58,7 @@ struct Activation {
         return true
     }
 
-    /// What the daemon says of the new button. Nil if it runs on other files.
+    /// What the daemon says of the new button. It returns nil if it runs on other files.
     private func load() throws(Failure) -> OriginsReport? {
         let connection = try Connection(path: socketPath)
         func origins(ofFirst isWanted: (String) -> Bool) throws(Failure) -> OriginsReport? {

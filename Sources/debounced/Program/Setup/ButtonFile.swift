@@ -1,6 +1,6 @@
-import Daemon
 import Formats
 import Glibc
+import Host
 import Support
 
 /// The new file in `config.d` that `learn --save` writes.
@@ -23,7 +23,7 @@ struct ButtonFile {
                 "\(name.quoted) cannot name a file. Choose a NAME of up to \(ButtonFile.longestName) bytes, with no / "
                     + "or control character, and no dot at its start", status: .wrongCall)
         }
-        guard Files.name(of: configPath) == "config.yaml" else {
+        guard let folder = DropIns.folder(beside: configPath) else {
             throw Failure(
                 "--save writes to config.d, which is read only beside a file named config.yaml. "
                     + "Leave out --save, and paste the result into \(configPath)", status: .wrongCall)
@@ -34,7 +34,7 @@ struct ButtonFile {
                 status: .wrongCall)
         }
         self.configPath = configPath
-        folder = String(configPath.dropLast("config.yaml".count)) + "config.d"
+        self.folder = folder
         path = "\(folder)/\(name).yaml"
         let nearest = Files.status(of: folder) == nil ? Files.folder(of: configPath) : folder
         if access(nearest, W_OK | X_OK) != 0 {
@@ -66,7 +66,7 @@ struct ButtonFile {
             isWritten = true
             let after = try ConfigSource.file(configPath).load()
             let overlaps = try Rivals(in: after).check(newcomers: proposal.buttons)
-            return overlaps + Warnings.about(after).map(\.description)
+            return overlaps + Warnings.about(after, on: .thisMachine()).map(\.description)
         } catch {
             if isWritten { unlink(path) }
             if isFolderNew { rmdir(folder) }

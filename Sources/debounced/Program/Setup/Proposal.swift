@@ -19,7 +19,8 @@ struct Proposal {
         _ learnt: LearnDialogue.Learnt, on device: DeviceDescription, among others: [DeviceDescription], name: String?,
         command: String?, for loaded: LoadedConfiguration, keepsEveryDevice: Bool
     ) {
-        (self.loaded, hasCommand) = (loaded, command != nil)
+        self.loaded = loaded
+        hasCommand = command != nil
         var entryName: String?
         if loaded.configuration.devices != nil {
             entryName = reuseEntry(of: device, for: learnt) ?? addEntry(for: device, among: others, learnt)

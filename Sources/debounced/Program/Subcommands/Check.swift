@@ -1,4 +1,3 @@
-import Daemon
 import Formats
 import Host
 import Support
@@ -12,8 +11,8 @@ extension Subcommand {
         defer { remarkOnUnloadedChanges(arguments, haveErrors: !isValid) }
         let loaded = try arguments.config.load()
         isValid = true
-        let warnings = Warnings.about(
-            loaded, survey: loaded.configuration.devices?.isEmpty == false ? try? DeviceSurvey() : nil)
+        let survey = loaded.configuration.devices?.isEmpty == false ? try? DeviceSurvey() : nil
+        let warnings = Warnings.about(loaded, on: .thisMachine(survey: survey))
         for warning in warnings { Output.remark(warning.description) }
         let buttons = counted(loaded.configuration.buttons.count, "button")
         try output.line("\(loaded.source.printable) is valid: \(buttons), \(counted(warnings.count, "warning"))")

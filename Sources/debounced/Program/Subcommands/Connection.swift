@@ -10,10 +10,10 @@ final class Connection {
     struct Line {
         /// As the daemon wrote it, with its newline.
         let bytes: [UInt8]
-        let json: JSON
+        let head: ReplyHead
 
-        func read<Value: JSONReadable>(as type: Value.Type) throws(Failure) -> Value {
-            do { return try Value(json: json) } catch {
+        func read<Value: Decodable>(as type: Value.Type) throws(Failure) -> Value {
+            do { return try Value(json: bytes) } catch {
                 throw Failure("cannot read the daemon's answer; is it another version of debounced?")
             }
         }
@@ -34,7 +34,10 @@ final class Connection {
         self.init(descriptor, path: path)
     }
 
-    private init(_ descriptor: Descriptor, path: String) { (self.descriptor, self.path) = (descriptor, path) }
+    private init(_ descriptor: Descriptor, path: String) {
+        self.descriptor = descriptor
+        self.path = path
+    }
 
     /// For a command that can do without the answer. It neither starts a daemon nor waits long for one.
     static func ifServed(path: String) -> Connection? {
@@ -76,27 +79,28 @@ final class Connection {
     /// Throws what the daemon refuses. Events that come before the reply go to `onEvent`.
     func ask(_ request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
         // A daemon that turns the client away says why, which is worth more than the broken pipe.
-        let line = request.line
+        let line = request.jsonLine
         _ = send(descriptor.raw, line, line.count, Int32(MSG_NOSIGNAL))
         guard !lines.isEmpty || descriptor.waitForInput(milliseconds: patienceMilliseconds) else {
             isLost = true
             throw Failure("the daemon on \(path) does not answer")
         }
         var reply = try next()
-        while reply.json["event"] != nil {
+        while reply.head.event != nil {
             onEvent(reply)
             reply = try next()
         }
-        guard let refusal = RequestError(reply: reply.json) else { return reply }
-        throw Failure(refusal.message, status: refusal.code == .badConfig ? .wrongCall : .failed)
+        guard reply.head.ok != true else { return reply }
+        let isWrongCall = reply.head.error == RequestError.Code.badConfig.rawValue
+        throw Failure(reply.head.message ?? "the daemon refused", status: isWrongCall ? .wrongCall : .failed)
     }
 
     /// Waits for the next reply or event.
     func next() throws(Failure) -> Line {
         while true {
             if case .line(let line) = lines.next() {
-                do { return Line(bytes: Array(line) + [UInt8(ascii: "\n")], json: try JSONParser.parse(line)) } catch {
-                    throw Failure("what answers on \(path) is not debounced: \(error.message)")
+                do { return Line(bytes: Array(line) + [UInt8(ascii: "\n")], head: try ReplyHead(json: line)) } catch {
+                    throw Failure("what answers on \(path) is not debounced: it sends no JSON object")
                 }
             }
             if case .ended = lines.read(from: descriptor) {
@@ -112,7 +116,7 @@ final class Connection {
     func statusWithNotice(of button: String? = nil) throws(Failure) -> Line {
         do {
             let reply = try ask(.status(button: button))
-            let files = reply.json["files"].flatMap { try? FilesReport(json: $0) }
+            let files = try? reply.read(as: StatusReply.self).files
             for warning in files?.warnings ?? [] { Output.remark(warning.printable) }
             remark(on: files)
             return reply

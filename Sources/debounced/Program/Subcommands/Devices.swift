@@ -19,14 +19,14 @@ extension Subcommand {
             configuration.devices == nil ? nil : configuration.entry(matching: device)
         }
         if arguments.has("json") {
-            let list = devices.map { device in
-                JSON([
+            let list: [JSONObject] = devices.map { device in
+                [
                     "path": device.paths.first, "name": device.name, "id": device.id, "phys": device.phys,
                     "uniq": device.uniq, "links": Array(device.paths.dropFirst()), "kind": device.kindName,
                     "entry": entry(device)?.name, "stanza": stanza(device),
-                ])
+                ]
             }
-            try output.bytes(list.json.line)
+            try output.bytes(list.jsonLine)
         } else if !devices.isEmpty {
             let rows = devices.map { device in
                 let use =

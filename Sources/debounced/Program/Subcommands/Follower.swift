@@ -1,26 +1,33 @@
 import Formats
+import GuardModel
 import Support
 
 /// The subscription of `watch --ack`. It outlasts the daemon, and gives each event once.
 final class Follower {
     struct Item {
-        /// As the daemon sent it.
-        let event: JSON
-        /// The run that published it, or for `finished` the acceptance's.
+        let event: EventMessage
+        /// It is the run that published it, or for `finished` the acceptance's.
         let instance: String
-        var isUnfinished: Bool = false
+        let isUnfinished: Bool
+        /// The daemon may be newer, and send fields that `event` lacks.
+        private let bytes: [UInt8]
 
-        var json: JSON {
-            let added = JSON(["instance": instance, "unfinished": isUnfinished ? true : nil]).fields ?? []
-            return .object((event.fields ?? []) + added.filter { event[$0.name] == nil })
+        var line: [UInt8] {
+            var fields = (try? [String: JSON](json: bytes)) ?? [:]
+            fields["instance"] = .string(instance)
+            if isUnfinished { fields["unfinished"] = .bool(true) }
+            return fields.jsonLine
         }
 
-        fileprivate var kind: String? { event["event"]?.string }
-        fileprivate var isAcceptance: Bool { kind == "accepted" }
-        fileprivate var work: Work { Work(instance: instance, seq: event[isAcceptance ? "seq" : "of"]?.count) }
+        fileprivate var isAcceptance: Bool { event.kind == Event.Kind.accepted.rawValue }
+        fileprivate var work: Work { Work(instance: instance, seq: isAcceptance ? event.seq : event.of) }
 
-        fileprivate init(_ event: JSON, from run: String, isUnfinished: Bool = false) {
-            (self.event, instance, self.isUnfinished) = (event, event["instance"]?.string ?? run, isUnfinished)
+        fileprivate init?(_ bytes: [UInt8], from run: String, isUnfinished: Bool = false) {
+            guard let event = try? EventMessage(json: bytes) else { return nil }
+            self.event = event
+            self.bytes = bytes
+            self.isUnfinished = isUnfinished
+            instance = event.instance ?? run
         }
     }
 
@@ -46,8 +53,8 @@ final class Follower {
         let (instance, backlog) = try catchUp(connection)
         for item in backlog where isNew(item) { try give(item) }
         while true {
-            let item = Item(try connection.next().json, from: instance)
-            subscription.since = item.event["seq"]?.count ?? subscription.since
+            guard let item = Item(try connection.next().bytes, from: instance) else { continue }
+            subscription.since = item.event.seq ?? subscription.since
             if isNew(item) { try give(item) }
         }
     }
@@ -59,20 +66,22 @@ final class Follower {
         if subscription.since != nil && reply.missed == nil {
             // The history does not know the last run, but the daemon still has the events of its own.
             var fromStart = subscription
-            (fromStart.instance, fromStart.since) = (reply.instance, 0)
+            fromStart.instance = reply.instance
+            fromStart.since = 0
             line = try connection.ask(.subscribe(fromStart))
             reply = try line.read(as: SubscribeReply.self)
         }
         // What is resent comes before the next reply.
         var events: [Item] = []
         let instance = reply.instance
-        _ = try connection.ask(.status(button: nil)) { events.append(Item($0.json, from: instance)) }
+        _ = try connection.ask(.status(button: nil)) { Item($0.bytes, from: instance).map { events.append($0) } }
         if let missed = reply.missed, missed > 0 {
             Output.remark("warning: \(counted(Int(clamping: missed), "event")) could not be resent")
         }
-        let lastLive = events.last { $0.event["resent"] == nil }?.event["seq"]?.count
-        (subscription.instance, subscription.since) = (instance, lastLive ?? reply.seq)
-        let unfinished = (line.json["unfinished"]?.array ?? []).map { Item($0, from: instance, isUnfinished: true) }
+        let lastLive = events.last { $0.event.resent == nil }?.event.seq
+        subscription.instance = instance
+        subscription.since = lastLive ?? reply.seq
+        let unfinished = (reply.unfinished ?? []).compactMap { Item($0.jsonLine, from: instance, isUnfinished: true) }
         // An earlier run's acceptance is either among the unfinished, or nobody waits for it any more.
         return (instance, unfinished + events.filter { !$0.isAcceptance || $0.instance == instance })
     }
@@ -80,7 +89,7 @@ final class Follower {
     /// Work that has finished is new if it comes back, as it does when its `done` could not be stored.
     private func isNew(_ item: Item) -> Bool {
         let work = item.work
-        if item.kind == "finished" { open.removeAll { $0 == work } }
+        if item.event.kind == Event.Kind.finished.rawValue { open.removeAll { $0 == work } }
         guard item.isAcceptance else { return true }
         guard !open.contains(work) else { return false }
         open.append(work)

@@ -14,20 +14,25 @@ extension Subcommand {
     ) { arguments, output throws(Failure) in
         try arguments.refuse("csv", beside: "json")
         let history = try arguments.history()
-        let (isJSON, isCSV) = (arguments.has("json"), arguments.has("csv"))
+        let isJSON = arguments.has("json")
+        let isCSV = arguments.has("csv")
         var table: EventTable?
-        var (unseen, isEmpty) = (Set(arguments.operands), true)
+        var unseen = Set(arguments.operands)
+        var isEmpty = true
         if isCSV { try output.line(EventCSV.header) }
         try history.forEachPage(of: arguments.operands) { page throws(Failure) in
             for event in page where isJSON || isCSV || !event.isPlainState {
                 isEmpty = false
                 if let button = event.button { unseen.remove(button) }
                 if isJSON || isCSV {
-                    try isJSON ? output.bytes(event.json.line) : output.line(EventCSV.row(event))
+                    try isJSON ? output.bytes(event.fields.jsonLine) : output.line(EventCSV.row(event))
                     continue
                 }
                 let known =
-                    table ?? EventTable(names: page.map(\.label), clock: .calendar, usesColour: output.usesColour)
+                    table
+                    ?? EventTable(
+                        names: page.map(\.label), seq: page.compactMap(\.message.seq).max() ?? 0, clock: .calendar,
+                        usesColour: output.usesColour)
                 if table == nil { try output.line(known.header) }
                 table = known
                 try output.line(
@@ -52,7 +57,7 @@ extension Subcommand {
         let history = try arguments.history()
         let report = try Report(of: history)
         if report.span == nil { try history.remarkOnNo("events") }
-        if arguments.has("json") { return try output.bytes(report.json.line) }
+        if arguments.has("json") { return try output.bytes(report.json.jsonLine) }
         try output.lines(arguments.has("html") ? ReportPage(report).lines : report.lines)
     }
 }

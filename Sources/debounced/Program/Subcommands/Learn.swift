@@ -5,6 +5,8 @@ import Support
 extension Subcommand {
     static let learn: Subcommand = Subcommand(
         name: "learn", summary: "Work a key, switch, wheel, scanner or screen, and get its configuration",
+        details:
+            "A key that stays down for 3 s is taken for a switch, and a scanned code is never printed. `--save` saves nothing if another button has that name or input, if the file exists, if the check fails, or if an entry under `devices` must be changed first. If no daemon runs on these files, it says how to start one, and still exits with 0.",
         operands: "[NAME]",
         operandCount: 0...1,
         options: [

@@ -4,7 +4,10 @@ import Support
 
 extension Subcommand {
     static let map: Subcommand = Subcommand(
-        name: "map", summary: "Draw the regions as SVG, with accepted and rejected taps", operands: "[RECORDING...]",
+        name: "map", summary: "Draw the regions as SVG, with accepted and rejected taps",
+        details:
+            "Without a recording it draws the daemon's latest taps. `--history` needs `reveal` under `history` and on the buttons.",
+        operands: "[RECORDING...]",
         operandCount: 0...Int.max,
         options: [
             .config, Option(name: "output", value: "FILE", help: "Write it here, and not to standard output"), .socket,
@@ -49,7 +52,7 @@ extension Subcommand {
         let buttons = Dictionary(configuration.buttons.map { ($0.name, $0) }) { first, _ in first }
         var scene = try history.openingScene()
         try history.forEach { event in
-            if event.kind == Event.Kind.scene.rawValue { scene = event.json["scene"]?.string }
+            if event.kind == Event.Kind.scene.rawValue { scene = event.message.scene }
             guard let position = event.position, let name = event.button else { return }
             // The change of scene may have been purged, or the file changed since.
             let likely = scenes.filter { $0 == scene } + scenes
@@ -72,7 +75,7 @@ extension Subcommand {
         do { status = try Connection(path: arguments.socketPath).status() } catch {
             if arguments.has("socket") { throw error }
         }
-        let events = status?.recent.map(\.event) ?? []
+        let events = status?.recent.compactMap(\.dated?.event) ?? []
         let tapped = Set(events.compactMap(\.verdict).filter { $0.point != nil }.compactMap(\.device))
         var map = emptyMap(configuration, tapped: tapped)
         if !events.contains(where: { $0.kind == .scene }) { map.scene = status?.scene ?? map.scene }

@@ -26,7 +26,7 @@ extension Subcommand {
         let table = EventTable(names: configuration.actionLabels, clock: .recording, usesColour: output.usesColour)
         if !isJSON { try output.line(table.header) }
         try replayer.run { event throws(Failure) in
-            if isJSON { return try output.bytes(DatedEvent(event, wallOffset: nil).line) }
+            if isJSON { return try output.bytes(DatedEvent(event, wallOffset: nil).message.jsonLine) }
             if let row = table.row(DatedEvent(event, wallOffset: nil)) { try output.line(row) }
         }
         if !isJSON { try output.lines(["", summary(of: replayer.engine.status().map(\.counts))]) }

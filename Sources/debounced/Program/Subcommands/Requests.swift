@@ -8,7 +8,10 @@ extension Subcommand {
     private static let everything: Option = Option(name: "all", help: "Every button")
 
     static let enable: Subcommand = Subcommand(
-        name: "enable", summary: "Enable a button or group", operands: "[BUTTON]", operandCount: 0...1,
+        name: "enable", summary: "Enable a button or group",
+        details:
+            "It undoes a `disable`. Where there is none, it enables whatever the configuration says.",
+        operands: "[BUTTON]", operandCount: 0...1,
         options: [
             group, Option(name: "as-configured", help: "Go back to what the configuration says"), .json, .socket,
         ],
@@ -47,20 +50,25 @@ extension Subcommand {
     }
 
     static let trigger: Subcommand = Subcommand(
-        name: "trigger", summary: "Press a button from software, and show the verdict", operands: "BUTTON [ACTION]",
+        name: "trigger", summary: "Press a button from software, and show the verdict",
+        details:
+            "It is only for root and the daemon's user, unless the button has `allow_trigger`.",
+        operands: "BUTTON [ACTION]",
         operandCount: 1...2, options: [Option(name: "force", help: "Skip every guard but disabled"), .json, .socket],
         example: "debounced trigger power dim"
     ) { arguments, output throws(Failure) in
         let request = Request.trigger(
             button: arguments.operands.first ?? "", action: arguments.operands.dropFirst().first,
             force: arguments.has("force"))
-        let reply = try send(request, arguments, output).reply.read(as: TriggerReply.self)
+        let reply = try send(request, arguments, output).reply
+        let outcome = try reply.read(as: TriggerReply.self).verdict
         if !arguments.has("json") {
-            let head = reply.outcome.rawValue + (reply.seq.map { " (seq \($0))" } ?? "")
-            let detail = reply.verdict.map { EventTable.detail(of: $0) } ?? ""
+            let event = try reply.read(as: EventMessage.self)
+            let head = outcome.rawValue + (event.seq.map { " (seq \($0))" } ?? "")
+            let detail = event.verdict.map { EventTable.detail(of: $0) } ?? ""
             try output.line((detail.isEmpty ? head : "\(head): \(detail)").printable)
         }
-        if reply.outcome == .rejected { throw Failure("") }
+        if outcome == .rejected { throw Failure("") }
     }
 
     static let done: Subcommand = Subcommand(
@@ -98,7 +106,10 @@ extension Subcommand {
     static let wake: Subcommand = screen("wake", isAsleep: false, "Say that a screen is lit")
 
     static let reload: Subcommand = Subcommand(
-        name: "reload", summary: "Load the configuration again, and wait for the result", options: [.json, .socket],
+        name: "reload", summary: "Load the configuration again, and wait for the result",
+        details:
+            "It is only for root and the daemon's user.",
+        options: [.json, .socket],
         example: "sudo debounced reload"
     ) { arguments, output throws(Failure) in
         let connection = try send(.reload, arguments, output).connection
@@ -155,7 +166,7 @@ extension Subcommand {
 
     private static func show(_ reply: Connection.Line, _ arguments: Arguments, _ output: Output) throws(Failure) {
         if arguments.has("json") { try output.bytes(reply.bytes) }
-        if (try? reply.read(as: UnsavedReply.self)) != nil {
+        if reply.head.saved == false {
             Output.remark(
                 "warning: this holds for now, but was not saved, so a restart would undo it; see debounced status")
         }

@@ -5,6 +5,8 @@ import Support
 extension Subcommand {
     static let run: Subcommand = Subcommand(
         name: "run", summary: "Run the daemon",
+        details:
+            "SIGHUP reloads the configuration.",
         options: [
             .config,
             Option(name: "default-config", help: "Observe all clicks and taps, whatever is in /etc"),
@@ -28,7 +30,7 @@ extension Subcommand {
             config: arguments.has("default-config") ? .builtIn : arguments.config, socket: arguments.socketPath,
             stateFolder: arguments.stateFolder, recordings: arguments.all("input"),
             printsTable: arguments.has("table"), exitsAtEnd: arguments.has("exit-at-end"))
-        Memory.keepSmall()
+        Heap.keepSmall()
         try Service(options).run()
     }
 }

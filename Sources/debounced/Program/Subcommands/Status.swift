@@ -18,15 +18,15 @@ extension Subcommand {
         if arguments.has("json") { return try output.bytes(reply.bytes) }
         let status = try reply.read(as: StatusReply.self)
         if arguments.has("prometheus") { return try output.lines(Metrics.lines(of: status)) }
-        if status.isStopping {
+        if status.stopping == true {
             try output.lines(["The daemon is stopping, and waits for its commands to finish.", ""])
         }
-        let devices = status.devices.map { [$0.entry, $0.kind, $0.access, $0.path ?? "", $0.name] }
+        let devices = status.devices.map { [$0.device, $0.kind, $0.access, $0.path ?? "", $0.name] }
         let buttons = status.buttons.map(statusRow)
         try output.lines(
             devices.isEmpty
                 ? ["No device is being read."] : table([["DEVICE", "KIND", "ACCESS", "PATH", "NAME"]] + devices))
-        let warnings = (status.storage?.problems ?? []) + status.disabledAndAbsent.map(absenceWarning)
+        let warnings = (status.storage?.problems ?? []) + (status.disabledAndAbsent ?? []).map(absenceWarning)
         try output.lines(status.devices.flatMap(troubles) + warnings.map { "Warning: \($0.printable)" } + [""])
         if status.scene != Configuration().initialScene {
             try output.lines(["The scene is \(status.scene.printable).", ""])
@@ -37,7 +37,7 @@ extension Subcommand {
     }
 
     private static func troubles(of device: DeviceReport) -> [String] {
-        let name = device.entry.printable
+        let name = device.device.printable
         return [
             device.stuck == 0 ? nil : "\(name) has \(counted(device.stuck, "stuck input")).",
             device.dropped == 0
@@ -47,21 +47,21 @@ extension Subcommand {
 
     private static func statusRow(of button: ButtonReport) -> [String] {
         let state: [String?] = [
-            button.isReady ? "ready" : button.block.map { EventTable.detail(of: $0) } ?? "blocked",
+            button.ready ? "ready" : button.block.map { EventTable.detail(of: $0) } ?? "blocked",
             button.block?.reason == .noListener && button.actions.contains { !$0.work.isEmpty }
                 ? "unfinished work" : nil,
-            button.actions.compactMap(\.state).first.map { "switched \($0.switchState)" },
-            button.isDown ? "down" : nil, button.isStuck ? "stuck" : nil, button.isArmed == true ? "armed" : nil,
-            button.placement.map { $0 == .hidden ? "hidden by a client" : "placed by a client" },
+            button.actions.compactMap(\.state).first.map { "switched \($0)" },
+            button.down ? "down" : nil, button.stuck == true ? "stuck" : nil, button.armed == true ? "armed" : nil,
+            button.placed.map { $0 == .hidden ? "hidden by a client" : "placed by a client" },
         ]
         let uses: [String] = button.actions.compactMap { action in
             action.usesLeft.map {
                 "\(counted($0, "use")) left" + (button.actions.count > 1 ? " for \(action.name)" : "")
             }
         }
-        let rejected = button.rejected.sorted { $0.key.rawValue < $1.key.rawValue }.map { "\($1) \($0.rawValue)" }
+        let rejected = button.counts.rejected.sorted { $0.key < $1.key }.map { "\($1) \($0)" }
         return [
-            button.name, (state.compactMap { $0 } + uses).joined(separator: ", "), String(button.accepted),
+            button.name, (state.compactMap { $0 } + uses).joined(separator: ", "), String(button.counts.accepted),
             rejected.isEmpty ? "0" : rejected.joined(separator: ", "),
         ]
     }

@@ -1,8 +1,9 @@
 import Daemon
 import Formats
+import GuardModel
 import Support
 
-struct Option {
+struct Option: Encodable {
     let name: String
     /// What its value is called, if it takes one.
     var value: String?
@@ -24,7 +25,9 @@ struct Option {
 struct Subcommand {
     let name: String
     let summary: String
-    /// As the usage line shows them.
+    /// The manual page adds this, in Markdown.
+    var details: String?
+    /// It is as the usage line shows them.
     var operands: String = ""
     var operandCount: ClosedRange<Int> = 0...0
     let options: [Option]
@@ -42,6 +45,19 @@ struct Subcommand {
         let rows = options.map { ["  --\($0.name)\($0.value.map { " " + $0 } ?? "")", $0.help] }
         return [summary + ".", "", "Usage: " + usage, "", "Options:"] + table(rows + [["  --help", "Show this help"]])
             + ["", "Example:", "  " + example]
+    }
+
+    /// `make generate` writes the schema and the manual's lists from this.
+    static var tables: JSONObject {
+        let commands: [JSONObject] = all.map {
+            [
+                "name": $0.name, "operands": $0.operands, "summary": $0.summary, "details": $0.details,
+                "options": $0.options,
+            ]
+        }
+        let reasons: [JSONObject] = Reason.allCases.map { ["name": $0.rawValue, "meaning": $0.meaning] }
+        let events: [JSONObject] = Event.Kind.allCases.map { ["name": $0.rawValue, "fields": $0.fields] }
+        return ["commands": commands, "settings": Settings.all, "reasons": reasons, "events": events]
     }
 
     static var overview: [String] {

@@ -5,6 +5,8 @@ import Support
 extension Subcommand {
     static let tune: Subcommand = Subcommand(
         name: "tune", summary: "Measure each input's gaps, and suggest a chatter and a cooldown",
+        details:
+            "It tells a coin acceptor's pulses from bounces, and leaves out a scanner's keys. Without a recording it reads the devices until Ctrl-C.",
         operands: "[RECORDING...]", operandCount: 0...Int.max,
         options: [
             .config, Option(name: "for", value: "DURATION", help: "Without a recording, stop after this long"), .json,
@@ -25,7 +27,7 @@ extension Subcommand {
         for name in tuning.scannerNames {
             Output.remark("note: \(name.quoted) is a scanner, whose keys need no chatter; they are left out".printable)
         }
-        if arguments.has("json") { try output.bytes(tuning.json.line) } else { try output.lines(tuning.lines) }
+        if arguments.has("json") { try output.bytes(tuning.json.jsonLine) } else { try output.lines(tuning.lines) }
     }
 
     private static func tune(_ history: PastEvents, isJSON: Bool, _ output: Output) throws(Failure) {
@@ -35,7 +37,7 @@ extension Subcommand {
             let all = buttons.map {
                 Tuning.json(of: $0.presses.gaps, named: ["button": $0.name, "action": $0.mainAction])
             }
-            return try output.bytes(all.json.line)
+            return try output.bytes(all.jsonLine)
         }
         let named = buttons.map { (EventTable.label(button: $0.name, action: $0.mainAction), $0.presses.gaps) }
         try output.lines(Tuning.lines(of: named, titled: Tuning.judgedTitle))

@@ -3,7 +3,10 @@ import Support
 
 extension Subcommand {
     static let watch: Subcommand = Subcommand(
-        name: "watch", summary: "Show each verdict and its reason as it happens", operands: "[BUTTON...]",
+        name: "watch", summary: "Show each verdict and its reason as it happens",
+        details:
+            "With `--ack`, open acceptances are marked `unfinished`, none is shown twice, and every JSON line has an `instance`.",
+        operands: "[BUTTON...]",
         operandCount: 0...Int.max,
         options: [
             Option(name: "ack", help: "Promise a done for each acceptance, show open ones first, and outlast restarts"),
@@ -23,7 +26,7 @@ extension Subcommand {
             let line = try connection.next()
             if table == nil {
                 try output.bytes(line.bytes)
-            } else if let event = try? line.read(as: DatedEvent.self), let row = table?.row(event) {
+            } else if let event = try? line.read(as: EventMessage.self).dated, let row = table?.row(event) {
                 try output.line(row)
             }
         }
@@ -41,8 +44,8 @@ extension Subcommand {
             }
             try follower.follow(connection) { item throws(Failure) in
                 if table == nil {
-                    try output.bytes(item.json.line)
-                } else if let event = try? DatedEvent(json: item.event), let row = table?.row(event) {
+                    try output.bytes(item.line)
+                } else if let event = item.event.dated, let row = table?.row(event) {
                     try output.line(
                         item.isUnfinished ? "\(row)  unfinished, of instance \(item.instance.printable)" : row)
                 }
@@ -52,9 +55,10 @@ extension Subcommand {
     }
 
     private static func eventTable(for status: Connection.Line, _ output: Output) throws(Failure) -> EventTable {
-        let names = try status.read(as: StatusReply.self).buttons.flatMap { button in
+        let status = try status.read(as: StatusReply.self)
+        let names = status.buttons.flatMap { button in
             button.actions.map { EventTable.label(button: button.name, action: $0.name) }
         }
-        return EventTable(names: names, clock: .wall, usesColour: output.usesColour)
+        return EventTable(names: names, seq: status.seq, clock: .wall, usesColour: output.usesColour)
     }
 }

@@ -54,7 +54,7 @@ package final class Descriptor: Sendable {
         }
     }
 
-    /// False if the time ran out. -1 waits for ever.
+    /// It returns false if the time ran out. -1 waits for ever.
     package func waitForInput(milliseconds: Int32) -> Bool {
         var entry = pollfd(fd: raw, events: Int16(POLLIN), revents: 0)
         return poll(&entry, 1, milliseconds) != 0

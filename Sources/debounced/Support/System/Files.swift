@@ -56,7 +56,7 @@ package enum Files {
         if let folder = try? Descriptor(opening: folder(of: path)) { fsync(folder.raw) }
     }
 
-    /// In name order. Empty for a folder that does not exist.
+    /// In name order. It returns empty for a folder that does not exist.
     package static func names(in folder: String) throws(Failure) -> [String] {
         guard let stream = opendir(folder) else {
             let code = errno

@@ -9,7 +9,9 @@ package final class Output {
     private var buffer: [UInt8] = []
 
     package init() {
-        (descriptor, name, file) = (STDOUT_FILENO, "the output", nil)
+        descriptor = STDOUT_FILENO
+        name = "the output"
+        file = nil
         usesColour =
             isatty(descriptor) == 1 && environmentValue("NO_COLOR") ?? "" == "" && environmentValue("TERM") != "dumb"
     }
@@ -23,7 +25,10 @@ package final class Output {
             throw Failure("--output would overwrite the input \(path)", status: .wrongCall)
         }
         let file = try Descriptor(opening: path, flags: O_WRONLY | O_CREAT | O_TRUNC)
-        (descriptor, name, self.file, usesColour) = (file.raw, path, file, false)
+        descriptor = file.raw
+        name = path
+        self.file = file
+        usesColour = false
     }
 
     package func line(_ text: String = "") throws(Failure) { try bytes(Array(text.utf8) + [UInt8(ascii: "\n")]) }

@@ -2,9 +2,9 @@ import CEvdev
 import Glibc
 
 package enum UnixSocket {
-    package static func make(type: __socket_type = SOCK_STREAM, blocking: Bool) throws(Failure) -> Descriptor {
+    package static func make(blocking: Bool) throws(Failure) -> Descriptor {
         let flags = SOCK_CLOEXEC.rawValue | (blocking ? 0 : SOCK_NONBLOCK.rawValue)
-        return try Descriptor(to: "create a socket") { socket(AF_UNIX, Int32(type.rawValue | flags), 0) }
+        return try Descriptor(to: "create a socket") { socket(AF_UNIX, Int32(SOCK_STREAM.rawValue | flags), 0) }
     }
 
     package static func connect(_ socket: Descriptor, to path: String) throws(Failure) {

@@ -44,7 +44,8 @@ private enum WrittenDuration {
     static func microseconds(in text: String) throws(Failure) -> Double {
         if let cause = commaInNumber(text) { throw Failure(cause) }
         var rest = text.trimmed.lowercased()[...]
-        var (total, lastScale) = (0.0, Double.infinity)
+        var total = 0.0
+        var lastScale = Double.infinity
         repeat {
             let digits = rest.prefix { $0.isASCII && ($0.isNumber || $0 == ".") }
             rest = rest[digits.endIndex...].drop(while: \.isWhitespace)
@@ -65,7 +66,8 @@ private enum WrittenDuration {
             guard scale < lastScale else {
                 throw Failure("\(text.quoted) must name each unit once, the largest first, as in 1m30s")
             }
-            (total, lastScale) = (total + number * scale, scale)
+            total = total + number * scale
+            lastScale = scale
         } while !rest.isEmpty
         return total
     }
@@ -75,7 +77,8 @@ private enum WrittenDuration {
 package func commaInNumber(_ text: String) -> String? {
     let halves = text.trimmed.split(separator: ",", omittingEmptySubsequences: false)
     guard halves.count == 2, halves[0].last?.isNumber == true, halves[1].first?.isNumber == true else { return nil }
-    let (pointed, joined) = (halves.joined(separator: "."), halves.joined())
+    let pointed = halves.joined(separator: ".")
+    let joined = halves.joined()
     return halves[1].prefix(while: \.isNumber).count == 3 && halves[0] != "0"
         ? "\(text.quoted) has a decimal comma or a thousands separator; write \(pointed.quoted) or \(joined.quoted)"
         : "\(text.quoted) has a decimal comma; write \(pointed.quoted)"

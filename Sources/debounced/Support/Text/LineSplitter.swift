@@ -22,7 +22,8 @@ package struct LineSplitter {
 
     /// With `endsAtReturn`, a carriage return ends a line too, with or without a newline after it.
     package init(limit: Int = .max, endsAtReturn: Bool = false) {
-        (self.limit, self.endsAtReturn) = (limit, endsAtReturn)
+        self.limit = limit
+        self.endsAtReturn = endsAtReturn
     }
 
     package var isEmpty: Bool { start == buffer.count }
@@ -51,18 +52,28 @@ package struct LineSplitter {
         // A carriage return may be the first half of a line end.
         if buffer[end] == 0x0d && end + 1 == buffer.count && !hasEnded { return .notYet }
         let isPair = buffer[end] == 0x0d && end + 1 < buffer.count && buffer[end + 1] == 0x0a
-        defer { (start, searched) = (end + (isPair ? 2 : 1), 0) }
+        defer {
+            start = end + (isPair ? 2 : 1)
+            searched = 0
+        }
         return .line(buffer[start..<end])
     }
 
     /// What has come of a line that has not ended.
     package mutating func takeRest() -> ArraySlice<UInt8> {
-        defer { (start, searched, hasGivenRest) = (buffer.count, 0, true) }
+        defer {
+            start = buffer.count
+            searched = 0
+            hasGivenRest = true
+        }
         return buffer[start...]
     }
 
     private mutating func dropTaken() {
-        if start > 0 { (buffer, start) = (Array(buffer[start...]), 0) }
+        if start > 0 {
+            buffer = Array(buffer[start...])
+            start = 0
+        }
     }
 
     private func lineEnd(from index: Int) -> Int? {

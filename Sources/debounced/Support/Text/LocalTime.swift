@@ -1,3 +1,4 @@
+import CEvdev
 import Glibc
 import GuardModel
 
@@ -7,13 +8,14 @@ package struct LocalTime: Comparable, Sendable {
     package typealias Zone = @Sendable (Int64) -> Int64
 
     package static let systemZone: Zone = { sinceEpoch in
-        var (seconds, parts) = (time_t(clamping: sinceEpoch), tm())
+        var seconds = time_t(clamping: sinceEpoch)
+        var parts = tm()
         localtime_r(&seconds, &parts)
         return Int64(parts.tm_gmtoff)
     }
     package static let secondsInDay: Int64 = 86400
 
-    /// Since the calendar read 1970.
+    /// It counts since the calendar read 1970.
     package let seconds: Int64
 
     package init(seconds: Int64) { self.seconds = seconds }
@@ -23,12 +25,18 @@ package struct LocalTime: Comparable, Sendable {
         seconds = whole + zone(whole)
     }
 
-    /// Its midnight. Nil for a day that the calendar lacks.
-    package init?(year: Int32, month: Int32, day: Int32) {
+    /// Reads the start of the text by the rules of `strptime`. A format with no date gives a time on 1 January 1970.
+    /// Nil also for a day that the calendar lacks.
+    package static func reading(_ text: String, as format: String) -> (time: LocalTime, offset: Int64, rest: String)? {
         var parts = tm()
-        (parts.tm_year, parts.tm_mon, parts.tm_mday) = (year - 1900, month - 1, day)
-        seconds = Int64(timegm(&parts))
-        guard parts.tm_mon == month - 1, parts.tm_mday == day else { return nil }
+        parts.tm_year = 70
+        parts.tm_mday = 1
+        guard let rest = text.withCString({ strptime($0, format, &parts).map { String(cString: $0) } }) else {
+            return nil
+        }
+        let written = parts
+        let time = LocalTime(seconds: Int64(timegm(&parts)))
+        return parts.tm_mday == written.tm_mday || written.tm_sec == 60 ? (time, Int64(written.tm_gmtoff), rest) : nil
     }
 
     package static func < (left: LocalTime, right: LocalTime) -> Bool { left.seconds < right.seconds }
@@ -52,7 +60,8 @@ package struct LocalTime: Comparable, Sendable {
 
     /// By the rules of `strftime`. Names are English, since the program sets no locale.
     package func text(_ format: String = "%Y-%m-%d %H:%M:%S") -> String {
-        var (seconds, parts) = (time_t(clamping: seconds), tm())
+        var seconds = time_t(clamping: seconds)
+        var parts = tm()
         gmtime_r(&seconds, &parts)
         var bytes = [CChar](repeating: 0, count: 64)
         let count = strftime(&bytes, bytes.count, format, &parts)
@@ -60,15 +69,26 @@ package struct LocalTime: Comparable, Sendable {
     }
 }
 
+/// These are for times since the epoch.
 extension Moment {
-    /// Since the epoch, in the local zone, such as `2026-03-01 10:30:00.250`.
-    package var localText: String {
-        let thousandths = microseconds.flooring(by: 1000)
-        return "\(LocalTime(self).text()).\(padded(thousandths - thousandths.flooring(by: 1000) * 1000, to: 3))"
+    /// Reads an event's `time`, such as `2026-03-01T09:30:00.250Z`.
+    package init?(rfc3339 text: String) {
+        guard let (time, _, rest) = LocalTime.reading(text, as: "%FT%T."), let milliseconds = Int32(rest.dropLast())
+        else { return nil }
+        self = time.moment(offset: 0) + .milliseconds(milliseconds)
     }
 
-    /// Since the epoch, as an event gives its `time`.
-    package var rfc3339: String { spelt { $0.append(rfc3339: self) } }
+    package var rfc3339: String { text("%FT%T", in: { _ in 0 }) + "Z" }
+
+    /// It is in the local zone, such as `2026-03-01 10:30:00.250`.
+    package var localText: String { text("%F %T", in: LocalTime.systemZone) }
+    package var timeOfDay: String { text("%T", in: LocalTime.systemZone) }
+
+    private func text(_ format: String, in zone: LocalTime.Zone) -> String {
+        let thousandths = microseconds.flooring(by: 1000)
+        let fraction = padded(thousandths - thousandths.flooring(by: 1000) * 1000, to: 3)
+        return "\(LocalTime(self, in: zone).text(format)).\(fraction)"
+    }
 }
 
 extension Int64 {

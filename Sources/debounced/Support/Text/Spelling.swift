@@ -28,7 +28,8 @@ package enum Spelling {
     private static func slips(from word: [UInt8], to candidate: [UInt8]) -> Int? {
         let shared = zip(word, candidate).prefix { $0 == $1 }.map(\.0)
         let start = shared.lastIndex { "_-".utf8.contains($0) }.map { $0 + 1 } ?? 0
-        let (one, other) = (Array(word[start...]), Array(candidate[start...]))
+        let one = Array(word[start...])
+        let other = Array(candidate[start...])
         let allowed = min(one.count / 3, 3)
         guard abs(one.count - other.count) <= allowed else { return nil }
         // People seldom get the first letter wrong: "mode" is another word, and no slip for "code".
@@ -51,7 +52,8 @@ package enum Spelling {
                 }
                 current.append(cost)
             }
-            (beforeLast, last) = (last, current)
+            beforeLast = last
+            last = current
         }
         return last[other.count]
     }

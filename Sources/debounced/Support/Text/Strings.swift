@@ -6,9 +6,11 @@ nonisolated(unsafe) private let utf8Locale: locale_t? = newlocale(1 << LC_CTYPE,
 
 extension String {
     /// With control characters spelled out, so that a name cannot forge a log line or drive a terminal.
-    package var printable: String {
+    package var printable: String { escapingUnprintables { "\\u{\(String($0, radix: 16))}" } }
+
+    func escapingUnprintables(as escape: (UInt32) -> String) -> String {
         guard unicodeScalars.contains(where: \.isUnprintable) else { return self }
-        return unicodeScalars.map { $0.isUnprintable ? "\\u{\(String($0.value, radix: 16))}" : String($0) }.joined()
+        return unicodeScalars.map { $0.isUnprintable ? escape($0.value) : String($0) }.joined()
     }
 
     /// For a message: quoted, and cut short if it is long.
@@ -62,13 +64,17 @@ package func padded(_ number: some BinaryInteger, to digits: Int, radix: Int = 1
     return (number < 0 ? "-" : "") + String(repeating: "0", count: max(digits - text.utf8.count, 0)) + text
 }
 
-/// `units` divided by ten to the power of `places`, with no trailing zeros.
-package func decimal(_ units: Int64, places: Int) -> String { spelt { $0.append(decimal: units, places: places) } }
-
-/// Rounded to at most `places`.
+/// It has at most that many `places`, and no trailing zeros.
 package func decimal(_ value: Double, places: Int) -> String {
-    let scaled = (0..<places).reduce(value) { value, _ in value * 10 }.rounded()
-    return Int64(exactly: scaled).map { decimal($0, places: places) } ?? String(value)
+    let scale = pow(10, Double(places))
+    guard let units = Int64(exactly: (abs(value) * scale).rounded()) else { return String(value) }
+    let (whole, fraction) = units.quotientAndRemainder(dividingBy: Int64(scale))
+    let digits = String(padded(fraction, to: places).reversed().drop { $0 == "0" }.reversed())
+    return (value < 0 && units > 0 ? "-" : "") + String(whole) + (digits.isEmpty ? "" : "." + digits)
+}
+
+extension Double {
+    package func rounded(places: Int) -> Double { (self * pow(10, Double(places))).rounded() / pow(10, Double(places)) }
 }
 
 /// "a", "a or b", "a, b or c".

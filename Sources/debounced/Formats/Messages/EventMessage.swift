@@ -1,0 +1,165 @@
+import GuardModel
+import Support
+
+/// An event as the socket, the history and the command line have it.
+/// Its kind, reason and outcome stay text, since another version may have written it.
+package struct EventMessage: Codable, Equatable, Sendable {
+    private enum CodingKeys: String, CodingKey {
+        case seq, time, instance, button, action, device, reason, count, blocker, state, key, code, x, y
+        case of, outcome, exit, scene, ready, armed, present, down, ok, interrupted, resent, unfinished
+        case kind = "event"
+        case sinceStart = "t_ms"
+        case gap = "gap_ms"
+        case isRepeat = "repeat"
+        case sinceAccepted = "since_accepted_ms"
+        case remaining = "remaining_ms"
+        case duration = "duration_ms"
+    }
+
+    /// The reply to a `trigger` has none.
+    package var kind: String?
+    package var seq: UInt64?
+    package var sinceStart: Interval?
+    package var time: Moment?
+    package var instance: String?
+    package var button: String?
+    package var action: String?
+    package var device: String?
+    package var reason: String?
+    package var count: Int?
+    package var gap: Interval?
+    package var isRepeat: Bool?
+    package var interrupted: Bool?
+    package var sinceAccepted: Interval?
+    package var remaining: Interval?
+    package var blocker: String?
+    package var state: String?
+    package var of: UInt64?
+    package var outcome: String?
+    package var exit: Int?
+    package var duration: Interval?
+    package var scene: String?
+    package var ready: Bool?
+    package var armed: Bool?
+    package var present: Bool?
+    package var down: Bool?
+    package var ok: Bool?
+    package var key: String?
+    package var code: String?
+    package var x: Double?
+    package var y: Double?
+    package var resent: Bool?
+    package var unfinished: Bool?
+
+    /// It has only the fields that the history may store, so that a new field stays out until it is listed here.
+    package func forHistory(reveals: Bool) -> EventMessage {
+        EventMessage(
+            kind: kind, seq: seq, sinceStart: sinceStart, time: time, instance: instance, button: button,
+            action: action, device: device, reason: reason, count: count, gap: gap, isRepeat: isRepeat,
+            interrupted: interrupted, sinceAccepted: sinceAccepted, remaining: remaining, blocker: blocker,
+            state: state, of: of, outcome: outcome, exit: exit, duration: duration, scene: scene, ready: ready,
+            armed: armed, present: present, down: down, ok: ok, key: reveals ? key : nil, code: reveals ? code : nil,
+            x: reveals ? x : nil, y: reveals ? y : nil)
+    }
+}
+
+extension EventMessage {
+    package init(kind: String?, seq: UInt64?, time: Moment?, button: String?) {
+        self.init(kind: kind, seq: seq, sinceStart: nil, time: time, button: button)
+    }
+
+    init(_ event: Event, at wallTime: Moment?) {
+        self.init(
+            kind: event.kind.rawValue, seq: event.seq, sinceStart: event.time - .zero, time: wallTime,
+            button: event.button)
+        switch event.body {
+        case .verdict(let verdict): add(verdict)
+        case .finished(let work):
+            action = work.action
+            of = work.of
+            instance = work.instance
+            outcome = work.outcome.rawValue
+            exit = work.exit
+            duration = work.duration
+        case .state(_, let why, let isArmed):
+            ready = why == nil
+            reason = why?.rawValue
+            armed = isArmed
+        case .device(let name, let isPresent):
+            device = name
+            present = isPresent
+        case .stuck(let name, _, let isDown):
+            device = name
+            down = isDown
+        case .wake(let name): device = name
+        case .forwarded(_, let name): device = name
+        case .scene(let name), .idle(let name): scene = name
+        case .reload(let succeeded): ok = succeeded
+        }
+    }
+
+    private mutating func add(_ verdict: Verdict) {
+        action = verdict.action
+        device = verdict.device
+        reason = verdict.block?.reason.rawValue
+        count = verdict.block == nil || verdict.losesCount ? verdict.count : nil
+        gap = verdict.gap
+        isRepeat = verdict.isRepeat.orNil
+        interrupted = verdict.isInterrupted.orNil
+        sinceAccepted = verdict.sinceAccepted
+        remaining = verdict.block?.remaining
+        blocker = verdict.block?.blocker
+        state = verdict.state?.switchState
+        key = verdict.key?.name
+        code = verdict.code
+        x = verdict.point?.publishedFractions.x
+        y = verdict.point?.publishedFractions.y
+    }
+
+    /// It is nil for a kind, reason or outcome that this version does not know.
+    package var dated: DatedEvent? {
+        guard let seq, let sinceStart, let body else { return nil }
+        return DatedEvent(event: Event(seq: seq, time: .zero + sinceStart, body: body), wallTime: time)
+    }
+
+    package var verdict: Verdict? {
+        guard let button else { return nil }
+        var verdict = Verdict(button: button, device: device)
+        verdict.action = action
+        verdict.block = Block(reason, remaining: remaining, blocker: blocker)
+        verdict.count = count ?? 1
+        verdict.gap = gap
+        verdict.isRepeat = isRepeat ?? false
+        verdict.isInterrupted = interrupted ?? false
+        verdict.sinceAccepted = sinceAccepted
+        verdict.key = key.flatMap { try? Key(named: $0.uppercased(), problems: Problems()) }
+        verdict.code = code
+        verdict.state = state.map { $0 == true.switchState }
+        if let x, let y { verdict.point = Point(x: x, y: y) }
+        return (reason == nil) == (verdict.block == nil) ? verdict : nil
+    }
+
+    private var body: Event.Body? {
+        switch kind.flatMap(Event.Kind.init) {
+        case .accepted, .rejected: return verdict.map(Event.Body.verdict)
+        case .finished:
+            guard let button, let action, let of, let duration, let outcome = outcome.flatMap(FinishedWork.Outcome.init)
+            else { return nil }
+            var work = FinishedWork(
+                button: button, action: action, of: of, outcome: outcome, exit: exit, duration: duration)
+            work.instance = instance
+            return .finished(work)
+        case .state:
+            let why = reason.flatMap(Reason.init)
+            return ready == (why == nil) ? button.map { .state(button: $0, reason: why, isArmed: armed) } : nil
+        case .device: return device.map { .device($0, isPresent: present == true) }
+        case .wake: return device.map { .wake(device: $0) }
+        case .scene: return scene.map { .scene($0) }
+        case .stuck: return device.map { .stuck(device: $0, button: button, isDown: down == true) }
+        case .idle: return scene.map { .idle(scene: $0) }
+        case .forwarded: return button.map { .forwarded(button: $0, device: device) }
+        case .reload: return ok.map { .reload(succeeded: $0) }
+        case nil: return nil
+        }
+    }
+}

@@ -1,0 +1,394 @@
+import GuardModel
+
+/// Every setting, once. The rows drive decoding, inheritance and `why`, and `make generate` writes the manual's lists
+/// and the schema from them. A meaning is in Markdown.
+package enum Settings {
+    package static let all: [SettingFacts] = [
+        top, device.facts(of: DeviceEntry(name: "")), inputs, (presses + button).facts(of: blankButton),
+        (gesture + guards + inherited).facts(of: ActionSettings(name: "")), command.facts(of: Command(arguments: [])),
+        positions, repeats.facts(of: nil), confirm.facts(of: .init()), led.facts(of: LED(target: .system(""))),
+        wake.facts(of: .init()), stuck.facts(of: nil), scanner.facts(of: nil), idle.facts(of: nil),
+        history.facts(of: .init()),
+    ].flatMap { $0 }
+
+    private static let blankButton: ButtonSettings = ButtonSettings(name: "", inputs: [], actions: [])
+
+    /// `LoadedConfiguration` reads these, since they may be spread over several files.
+    private static let top: [SettingFacts] = [
+        SettingFacts(
+            "devices", type: "devices", in: [.top], unset: "every device, observed", see: "configuration.md#devices",
+            "Entries by name. The first whose conditions all hold takes a device, and a device that matches none is not read."
+        ),
+        SettingFacts(
+            "defaults", type: "defaults", in: [.top], see: "configuration.md#buttons-and-actions",
+            "Guards and a `timeout` for the buttons that set none."),
+        SettingFacts(
+            "buttons", type: "buttons", in: [.top], see: "configuration.md#buttons-and-actions",
+            "Buttons by name. Each holds its input, its own settings and those of its one action."),
+        SettingFacts(
+            "initial_scene", type: "name", in: [.top], default: Configuration().initialScene, see: "gestures.md#scenes",
+            "The scene at the start."),
+        SettingFacts(
+            "idle", type: "idles", in: [.top], see: "fingers.md#idle",
+            "Rules that each fire once when nobody has pressed anything for a while."),
+        SettingFacts(
+            "history", type: "history", in: [.top], default: "on", see: "history-store.md#the-setting",
+            "The record of events, starts, stops and requests. `off` records nothing."),
+    ]
+
+    static let device: [Setting<DeviceEntry>] = [
+        Setting(
+            "name", Types.text, \.conditions.name, unset: "any", see: "configuration.md#devices",
+            "A shell glob for the device's name."),
+        Setting(
+            "phys", Types.text, \.conditions.phys, unset: "any", see: "configuration.md#devices",
+            "A shell glob for its port."),
+        Setting(
+            "uniq", Types.text, \.conditions.uniq, unset: "any", see: "configuration.md#devices",
+            "A shell glob for its serial number or address."),
+        Setting(
+            "path", Types.text, \.conditions.path, unset: "any", see: "configuration.md#devices",
+            "A shell glob for its node, or a link under `by-id` or `by-path`."),
+        Setting(
+            "id", Types.id, \.conditions.id, unset: "any", see: "configuration.md#devices",
+            "Its vendor and product in hex, as in `0eef:0001`."),
+        Setting(
+            "kind", Types.optional(Types.choice()), \.conditions.kind, unset: "any", see: "configuration.md#devices",
+            "GPIO buttons and remotes are keyboards, and absolute mice are touchscreens."),
+        Setting(
+            "access", Types.choice(), \.access, see: "configuration.md#devices",
+            "`observe` only reads, `filter` keeps rejected presses from the desktop, and `exclusive` keeps everything from it. `trial` judges as `filter` does but withholds nothing, and `ignore` keeps the device from later entries."
+        ),
+        Setting(
+            "rotate", Types.rotation, \.calibration, unset: "udev's matrix", see: "kiosk.md#rotation",
+            "How the screen is turned: 0, 90, 180 or 270."),
+        Setting(
+            "calibration", Types.calibration, \.calibration, unset: "udev's matrix", see: "kiosk.md#rotation",
+            "libinput's six numbers, or nine that end in 0 0 1, in place of `rotate`."),
+        Setting(
+            "size", Types.screenSize, \.size, see: "configuration.md#devices",
+            "Its pixels after rotation, as in `1920x1080`. Lengths in `px` need it."),
+        Setting(
+            "radius", Types.radius, \.radius, see: "fingers.md#radius",
+            "How far apart two touches are still one place, in `%`, `px` or `mm`. A touch that moves further is a drag."
+        ),
+        Setting(
+            "axes", Types.axes, \.axes, unset: "the usual ones", see: "configuration.md#devices",
+            "The axes that report the position, such as `ABS_Z` and `ABS_RX`."),
+        Setting(
+            "wake", Types.wake, \.wake, see: "kiosk.md#swallow-the-tap-that-wakes-the-screen",
+            "Swallows the tap that wakes a dark screen."),
+        Setting(
+            "stuck", Types.stuck, \.stuck, default: "off", see: "fingers.md#stuck",
+            "Lifts and ignores an input that stays down. `stuck: 30s` is short for `stuck: {after: 30s}`."),
+        Setting(
+            "fingers", Types.optional(Types.count), \.fingers, unset: "any number", gives: [.extraFinger],
+            see: "fingers.md#fingers",
+            "A contact that lands while this many are down is withheld. Palms and stuck contacts do not count."),
+        Setting(
+            "steady", Types.boolean, \.isSteady, see: "fingers.md#steady",
+            "Holds a contact at its starting point until it becomes a drag, so that a finger that rolls still clicks."),
+        Setting(
+            "scanner", Types.scanner, \.scanner, default: "false", see: "panels.md#scanners-and-card-readers",
+            "Its keys spell codes. Under `filter`, a code is forwarded whole or not at all."),
+        Setting(
+            "reversal", Types.duration, \.reversal, see: "panels.md#worn-wheels",
+            "A wheel's step against the last one is withheld if it comes this soon. A second such step in a row passes."
+        ),
+    ].placed(in: .device)
+
+    /// These decide the shape of a button, so its decoder reads them by name.
+    private static let inputs: [SettingFacts] = [
+        SettingFacts(
+            "key", type: "keys", in: [.button, .input], unset: "key, region or code is required",
+            see: "configuration.md#inputs",
+            "A key (`Enter`, `BTN_LEFT`), switch (`SW_LID`), axis or wheel with its direction (`REL_WHEEL+`), chord (`Ctrl+1`), or a list of those. `any` takes every other key, each with timers of its own."
+        ),
+        SettingFacts(
+            "region", type: "region", in: [.button, .input], unset: "key, region or code is required",
+            see: "configuration.md#inputs",
+            "A rectangle, to which a touch belongs if it starts there. `anywhere` takes every other touch, each spot with timers of its own."
+        ),
+        SettingFacts(
+            "code", type: "texts", in: [.button, .input], unset: "key, region or code is required",
+            see: "configuration.md#inputs",
+            "A shell glob for a scanner's code, or a list of them. `any` takes every other code. Each code has its own `cooldown` and `quiet`."
+        ),
+        SettingFacts(
+            "device", type: "name", in: [.button, .input], unset: "any", see: "configuration.md#inputs",
+            "The one entry under `devices` that the input comes from."),
+        SettingFacts(
+            "inputs", type: "inputs", in: [.button], see: "configuration.md#inputs",
+            "A list of inputs, in place of one."),
+        SettingFacts(
+            "actions", type: "actions", in: [.button], unset: "one action", see: "configuration.md#buttons-and-actions",
+            "Actions by name, in place of one. They take the guards and command options that they do not set from the button."
+        ),
+        SettingFacts(
+            "guard", type: "boolean", in: [.button], default: "true", see: "guards.md#guards",
+            "`false` turns off every guard. The button can still be disabled and locked."),
+        SettingFacts(
+            "within", type: "span", in: [.button, .action], default: blankButton.tapWindow.text,
+            see: "gestures.md#gestures",
+            "The longest pause in a run of taps."),
+    ]
+
+    /// A button sets these, or takes them from `defaults`.
+    static let presses: [Setting<ButtonSettings>] = [
+        Setting(
+            "chatter", Types.duration, \.chatter, gives: [.chatter], see: "guards.md#chatter",
+            "A release counts once the input has stayed up this long, which hides a switch's bounce."),
+        Setting(
+            "min_press", Types.duration, \.minPress, gives: [.tooShort], see: "guards.md#min_press",
+            "A press counts once it has lasted this long."),
+    ].placed(in: .defaults, .button)
+
+    static let button: [Setting<ButtonSettings>] = [
+        Setting(
+            "max_press", Types.duration, \.maxPress, see: "fingers.md#max_press",
+            "A press that has lasted this long and is no drag ends as if released. So a long touch clicks, and opens no menu."
+        ),
+        Setting(
+            "radius", Types.optional(Types.radius), \.radius, unset: "its device's", see: "fingers.md#radius",
+            "In place of the device's, for this button's spots, dropouts and drags."),
+        Setting(
+            "together", Types.duration, \.together, gives: [.notTogether], if: { $0.together > .zero },
+            see: "panels.md#chords",
+            "A chord counts only if its keys went down within this time, and all have been up since it last counted. It is no certified safety control."
+        ),
+        Setting(
+            "exact", Types.boolean, \.isExact, see: "panels.md#chords",
+            "Takes a key only while no Shift, Ctrl, Alt or Meta is down that the input does not name."),
+        Setting(
+            "group", Types.optional(Types.name), \.group, gives: [.sibling], see: "guards.md#group",
+            "Blocks the button while another of this group is busy, is in its cooldown or has used its `once`."),
+        Setting(
+            "scenes", Types.scenes, \.scenes, unset: "every scene", gives: [.hidden], see: "gestures.md#scenes",
+            "The button exists only in these."),
+        Setting(
+            "entry_wait", Types.optional(Types.duration), \.entryWait, unset: "its cooldown", gives: [.cooldown],
+            see: "fingers.md#entry_wait",
+            "How long it is blocked when its scene comes."),
+        Setting(
+            "led", Types.led, \.led, see: "gestures.md#leds",
+            "A light that shows the button's state."),
+        Setting(
+            "movable", Types.boolean, \.isMovable, see: "socket.md#moving-a-button",
+            "Clients may move or hide its one rectangle."),
+        Setting(
+            "consume", Types.boolean, \.consumes, see: "configuration.md#buttons-and-actions",
+            "Keeps all its presses on a filtered device from the desktop."),
+        Setting(
+            "reveal", Types.boolean, \.reveals, see: "socket.md#events",
+            "Puts the key, code or position into its events."),
+        Setting(
+            "allow_trigger", Types.triggering, \.triggering, see: "configuration.md#buttons-and-actions",
+            "`guarded` lets any client trigger it, and `true` also lets them force it past its guards."),
+    ].placed(in: .button)
+
+    /// An action inherits none of these.
+    static let gesture: [Setting<ActionSettings>] = [
+        Setting(
+            "gesture", Types.choice(), \.gesture, gives: [.superseded], if: { $0.gesture == .change },
+            see: "gestures.md#gestures",
+            "What fires the action. `release` follows an accepted press and has no guards. `change` is for switches, and fires with the state, `on` or `off`."
+        ),
+        Setting(
+            "taps", Types.count, \.taps, see: "gestures.md#gestures",
+            "A tap fires on this many."),
+        Setting(
+            "after", Types.span, \.holdTime, see: "gestures.md#gestures",
+            "A hold fires after this long."),
+        Setting(
+            "repeat", Types.repeats, \.repeats, see: "gestures.md#gestures",
+            "Accepts a press again while it is held."),
+        Setting(
+            "set_scene", Types.optional(Types.name), \.setScene, see: "gestures.md#scenes",
+            "An acceptance changes to this scene."),
+        Setting(
+            "run", Types.command, \.run, gives: [.busy], see: "configuration.md#commands",
+            "What an acceptance runs: a list directly, and a string by `/bin/sh`. The action is busy until the command's process group is empty."
+        ),
+        Setting(
+            "recover", Types.command, \.recover, see: "reliability.md#never-twice",
+            "Finds out what became of a `durable` command after a crash or `timeout`. Exit status 0 makes the outcome `ok`."
+        ),
+    ].placed(in: .button, .action)
+
+    /// An action sets these, or takes them from its button. Where two give one reason, `why` names the first that is set.
+    static let guards: [Setting<ActionSettings>] = [
+        Setting(
+            "settle", Types.duration, \.settle, in: [.defaults, .button, .action], gives: [.superseded],
+            if: { $0.settle > .zero }, see: "guards.md#settle",
+            "Waits until gestures have stopped for this long, and takes the last."),
+        Setting(
+            "cooldown", Types.duration, \.cooldown, in: [.defaults, .button, .action], gives: [.cooldown],
+            see: "guards.md#cooldown",
+            "Rejects for this long after an acceptance. It is 0 by default for what is meant to repeat, such as a wheel's steps."
+        ),
+        Setting(
+            "quiet", Types.duration, \.quiet, in: [.defaults, .button, .action], gives: [.quiet],
+            see: "guards.md#quiet",
+            "Rejects for this long after any gesture, so that mashing fires once."),
+        Setting(
+            "limit", Types.limit, \.limit, in: [.defaults, .button, .action], default: "off", gives: [.limit],
+            see: "guards.md#limit-and-once",
+            "At most so many acceptances in a window (`3/10m`, `3 per hour`), or until a reset (`3`)."),
+        Setting(
+            "once", Types.boolean, \.once, gives: [.once], if: { $0.once }, see: "guards.md#limit-and-once",
+            "One acceptance, until a reset."),
+        Setting(
+            "while_busy", Types.optional(Types.choice()), \.whileBusy, in: [.defaults, .button, .action],
+            gives: [.superseded], see: "guards.md#work",
+            "What a gesture does during the command, or the wait for `done`."),
+        Setting(
+            "ack", Types.ack, \.ack, default: "off", gives: [.noListener, .busy], see: "guards.md#work",
+            "The action is busy until a client sends `done`, for at most this long or `forever`. It is rejected while no such client listens."
+        ),
+        Setting(
+            "confirm", Types.confirm, \.confirm, default: "false", gives: [.unconfirmed], see: "guards.md#confirm",
+            "Accepts only a second gesture, after a pause."),
+        Setting(
+            "durable", Types.boolean, \.isDurable, gives: [.unsaved], if: { $0.isDurable },
+            see: "reliability.md#never-twice",
+            "Syncs each acceptance to disk before anything shows it, so that not even a power cut makes it happen twice."
+        ),
+    ].placed(in: .button, .action)
+
+    /// These are inherited too, and hold under `guard: false`.
+    static let inherited: [Setting<ActionSettings>] = [
+        Setting(
+            "enabled", Types.boolean, \.isEnabled, gives: [.disabled], if: { !$0.isEnabled },
+            see: "configuration.md#buttons-and-actions",
+            "`false` starts it disabled."),
+        Setting(
+            "on_reject", Types.command, \.onReject, see: "configuration.md#commands",
+            "What a rejection runs."),
+    ].placed(in: .button, .action)
+
+    static let command: [Setting<Command>] = [
+        Setting(
+            "timeout", Types.spanOrOff, \.timeout, in: [.defaults, .button, .action, .wake, .stuck, .idle],
+            see: "configuration.md#commands",
+            "After this long, the command's process group gets SIGTERM, and SIGKILL 2 s later."),
+        Setting(
+            "env", Types.environment, \.environment, see: "configuration.md#commands",
+            "Variables that the command gets besides."),
+        Setting(
+            "directory", Types.optional(Types.name), \.directory, unset: "the daemon's",
+            see: "configuration.md#commands",
+            "The command's working folder."),
+        Setting(
+            "user", Types.optional(Types.name), \.user, unset: "the daemon's", see: "configuration.md#commands",
+            "Who runs the command, where the daemon is root."),
+    ].placed(in: .button, .action, .wake, .stuck, .idle)
+
+    private static let positions: [SettingFacts] = [
+        SettingFacts(
+            "x", type: "length", in: [.region], unset: "required", see: "configuration.md#inputs",
+            "The left edge, in `%` or `px`."),
+        SettingFacts(
+            "y", type: "length", in: [.region], unset: "required", see: "configuration.md#inputs",
+            "The top edge, in `%` or `px`."),
+        SettingFacts(
+            "width", type: "length", in: [.region], unset: "required", see: "configuration.md#inputs",
+            "The width, in `%` or `px`."),
+        SettingFacts(
+            "height", type: "length", in: [.region], unset: "required", see: "configuration.md#inputs",
+            "The height, in `%` or `px`."),
+        SettingFacts(
+            "x", type: "name", in: [.axes], unset: "required", see: "configuration.md#devices",
+            "The axis that runs across."),
+        SettingFacts(
+            "y", type: "name", in: [.axes], unset: "required", see: "configuration.md#devices",
+            "The axis that runs down."),
+    ]
+
+    static let repeats: [Setting<ActionSettings.Repeat>] = [
+        Setting(
+            "after", Types.duration, \.after, unset: "the same as every", see: "gestures.md#gestures",
+            "The time before the first repeat."),
+        Setting(
+            "every", Types.span, \.every, unset: "required", see: "gestures.md#gestures",
+            "The time between repeats."),
+    ].placed(in: .repeat)
+
+    static let confirm: [Setting<ActionSettings.Confirm>] = [
+        Setting(
+            "after", Types.duration, \.after, see: "guards.md#confirm",
+            "The shortest pause before the second gesture."),
+        Setting(
+            "within", Types.span, \.within, see: "guards.md#confirm",
+            "The pause must be shorter than this."),
+    ].placed(in: .confirm)
+
+    static let led: [Setting<LED>] = [
+        Setting(
+            "name", Types.ledTarget, \.target, unset: "required", see: "gestures.md#leds",
+            "A device's LED, such as `LED_SCROLLL`, or one under `/sys/class/leds`."),
+        Setting(
+            "when", Types.choice(), \.when, see: "gestures.md#leds",
+            "When it is lit. `available` is ready but for `cooldown` or `quiet`, and `armed` is for `confirm`."),
+    ].placed(in: .led)
+
+    static let wake: [Setting<DeviceEntry.Wake>] = [
+        Setting(
+            "after", Types.spanOrOff, \.after, see: "kiosk.md#swallow-the-tap-that-wakes-the-screen",
+            "The screen is asleep after this long without input."),
+        Setting(
+            "grace", Types.duration, \.grace, see: "kiosk.md#swallow-the-tap-that-wakes-the-screen",
+            "Presses this soon after the first are swallowed too."),
+        Setting(
+            "run", Types.command, \.run, see: "kiosk.md#swallow-the-tap-that-wakes-the-screen",
+            "A command that lights the screen."),
+    ].placed(in: .wake)
+
+    static let stuck: [Setting<DeviceEntry.Stuck>] = [
+        Setting(
+            "after", Types.span, \.after, unset: "required", see: "fingers.md#stuck",
+            "A key, or a contact that stays within `radius`, is stuck after this long."),
+        Setting(
+            "run", Types.command, \.run, see: "fingers.md#stuck",
+            "A command that starts when an input sticks."),
+    ].placed(in: .stuck)
+
+    static let scanner: [Setting<ScannerSettings>] = [
+        Setting(
+            "until", Types.terminators, \.terminators, default: "[Enter, KPEnter, Tab]",
+            see: "panels.md#scanners-and-card-readers",
+            "The key that ends a code, a list of keys, or `gap`."),
+        Setting(
+            "gap", Types.span, \.gap, default: "200ms", see: "panels.md#scanners-and-card-readers",
+            "A scan is over after this pause. What it cuts off is rejected as `partial`, unless `until` is `gap`."),
+        Setting(
+            "layout", Types.layout, \.layout, default: "us", see: "panels.md#scanners-and-card-readers",
+            "The XKB layout that it types in, such as `de` or `de(nodeadkeys)`."),
+    ].placed(in: .scanner)
+
+    static let idle: [Setting<IdleSettings>] = [
+        Setting(
+            "after", Types.span, \.after, unset: "required", see: "fingers.md#idle",
+            "It fires after this long with no input down. The wait starts again at each change of scene."),
+        Setting(
+            "scenes", Types.scenes, \.scenes, unset: "every scene", see: "fingers.md#idle",
+            "It waits only in these."),
+        Setting(
+            "set_scene", Types.optional(Types.name), \.setScene, see: "fingers.md#idle",
+            "It changes to this scene."),
+        Setting(
+            "run", Types.command, \.run, see: "fingers.md#idle",
+            "A command that starts when it fires."),
+    ].placed(in: .idle)
+
+    static let history: [Setting<HistorySettings>] = [
+        Setting(
+            "keep", Types.keep, \.keep, see: "history-store.md#the-setting",
+            "Older rows are deleted. It may be up to `3650d`."),
+        Setting(
+            "size", Types.bytes, \.size, see: "history-store.md#the-setting",
+            "The most that its files take, from `128kB` up."),
+        Setting(
+            "reveal", Types.boolean, \.reveals, see: "history-store.md#the-setting",
+            "Stores the keys, codes and positions of the buttons that have `reveal` too."),
+    ].placed(in: .history)
+}
