@@ -7,11 +7,14 @@ buttons:
   # It is in no group, so coins count during a game too.
   coin:
     key: KEY_5
-    # Each pulse goes to the ledger at once, even while the disk is busy with the last. A `queue` would refuse pulses
-    # past the eighth, and what waits in it or in `gather` is dropped by a restart. The pulses must not bounce.
-    guard: false
+    # A spike of noise is no coin, and a bounce is no second one. These suit pulses of 20 ms or more.
+    min_press: 10ms
+    chatter: 5ms
+    cooldown: 0
+    # Each pulse goes to the ledger at once. The sync is detached, so that a slow disk holds up no later pulse.
+    while_busy: parallel
     directory: /var/lib/debounced
-    run: echo 1 >>ledger && sync ledger
+    run: echo 1 >>ledger && setsid -f sync ledger
     # A stopped daemon sees no pulse. Let this LED's line enable the acceptor, which then gives those coins back.
     led: {name: LED_NUML}
   # It is busy until the game ends, so a second press starts nothing. A game that fails or is cut short is free.

@@ -7,6 +7,8 @@ buttons:
   ticket:
     key: KEY_F9
     cooldown: 3s
+    # However long a mash goes on, it is one ticket.
+    quiet: 500ms
     # The press is on disk before the printer hears of it, so `run` is never started for it again.
     durable: true
     run: ticket-print "$DEBOUNCED_INSTANCE-$DEBOUNCED_SEQ"

@@ -1,6 +1,7 @@
 """examples/web in Chromium, behind websocketd as its unit starts it."""
 
 import http.client
+import json
 import signal
 from contextlib import closing
 
@@ -159,6 +160,30 @@ def test_only_the_page_itself_may_open_the_socket(daemon, url):
     rebound = own.replace("127.0.0.1", "example.com")
     assert upgrade(Origin=f"http://{rebound}", Host=rebound) == 403
     assert get().getheader("X-Frame-Options") == "DENY"
+
+
+def answer_to(page, url, request):
+    page.open(url)
+    return page.evaluate(f"""new Promise((resolve) => {{
+        const own = new WebSocket(`ws://${{location.host}}/`);
+        own.onopen = () => own.send({json.dumps(request)});
+        own.onmessage = ({{ data }}) => resolve(data);
+        own.onclose = () => resolve("closed");
+    }})""")
+
+
+def test_the_page_cannot_reset_an_open_payment(daemon, page, url):
+    begin_payment(daemon, page, url)
+    assert '"ok":true' in answer_to(page, url, '{"op":"status"}')
+    for request in '{"op":"reset","all":true}', '{"op":"status","op":"reset","all":true}', '{"op":["status"]}', "[":
+        assert answer_to(page, url, request) == "closed"
+    assert daemon.connect().trigger("pay") == "busy"
+
+
+def test_another_users_program_gets_nothing(daemon, page):
+    daemon.start(example("checkout.yaml"))
+    with web_bridge(daemon, free_port(), user="nobody") as url:
+        assert answer_to(page, url, '{"op":"status"}') == "closed"
 
 
 @needs("systemd-analyze")

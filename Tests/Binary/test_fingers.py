@@ -138,31 +138,6 @@ def test_a_radius_in_mm_on_a_panel_with_no_resolution_is_warned_of(daemon, folde
     assert "resolution" in daemon.log()
 
 
-@pytest.mark.parametrize(
-    ("settings", "is_warned"),
-    [
-        ("key: KEY_A, cooldown: 2s", False),
-        ("key: KEY_A, cooldown: 2001ms", True),
-        ("key: KEY_A, cooldown: 1m, entry_wait: 300ms", False),
-        ("key: KEY_A, entry_wait: 2s", False),
-        ("key: KEY_A, entry_wait: 3s", False),
-        ("key: KEY_A, cooldown: 0", False),
-        ("key: KEY_A, entry_wait: 0", False),
-        (f"{RECTANGLE}, cooldown: 0", True),
-        (f"{RECTANGLE}, entry_wait: 0", False),
-        (f"{RECTANGLE}, cooldown: 0, entry_wait: 300ms", False),
-    ],
-)
-def test_check_warns_of_a_default_entry_wait_that_is_long_or_missing(folder, settings, is_warned):
-    config = f"buttons:\n  begin: {{key: KEY_B, set_scene: order}}\n  a: {{{settings}, scenes: [order]}}\n"
-    found = warnings(folder, config)
-    assert [("c.yaml:3:" in line, "entry_wait" in line) for line in found] == [(True, True)] * is_warned, found
-
-
-def test_a_long_cooldown_is_no_entry_wait_without_scenes(folder):
-    assert warnings(folder, "buttons: {a: {key: KEY_A, cooldown: 1h}}") == []
-
-
 @pytest.mark.parametrize(("access", "is_warned"), [("filter", True), ("trial", True), ("observe", False)])
 def test_check_warns_of_a_settle_that_delays_a_filtered_press(folder, access, is_warned):
     config = f"devices: {{screen: {{access: {access}}}}}\nbuttons:\n"

@@ -116,10 +116,11 @@ def test_it_follows_reloads(daemon):
 
 
 def test_rows_older_than_keep_go(daemon):
-    text = config({"keep": "300ms"}, a={})
+    text = config({"keep": "1h"}, a={})
     daemon.start(text).trigger("a")
     daemon.stop()
-    time.sleep(0.4)
+    with closing(sqlite3.connect(daemon.state / "history.db")) as database, database:
+        database.execute("UPDATE events SET time = time - 3601000000")
     daemon.start(text)
     wait_for(lambda: not stored(daemon, "accepted", "stop"), "the purge")
 

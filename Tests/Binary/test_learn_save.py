@@ -183,13 +183,13 @@ def test_a_result_that_fails_the_check_leaves_nothing(folder, daemon, learn):
     assert saved(folder) is None
 
 
-def test_everybody_can_read_the_file_whatever_the_umask(folder, learn):
+def test_the_file_honours_the_umask(folder, learn):
     usual = os.umask(0o077)
     try:
         learn("new", F13)
     finally:
         os.umask(usual)
-    assert [(folder / name).stat().st_mode & 0o777 for name in ("config.d", "config.d/new.yaml")] == [0o755, 0o644]
+    assert [(folder / name).stat().st_mode & 0o727 for name in ("config.d", "config.d/new.yaml")] == [0o705, 0o600]
 
 
 @needs_root

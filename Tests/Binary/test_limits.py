@@ -73,7 +73,7 @@ def test_check_refuses(folder, name):
 
 @pytest.mark.parametrize(
     "text",
-    ["#" * ((1 << 20) - 1) + "\n", regions(4096), "buttons: {a: {key: KEY_A, cooldown: 30d}}"],
+    ["buttons: {}\n".rjust(1 << 20, "\n"), regions(4096), "buttons: {a: {key: KEY_A, cooldown: 30d}}"],
     ids=["size", "buttons", "duration"],
 )
 def test_check_accepts_exactly_the_limit(folder, text):

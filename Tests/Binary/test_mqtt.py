@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from support.examples import needs
+from support.faults import stopped
 from support.mqtt import BRIDGE, PYTHON, STATUS, Bridge, Mosquitto, click
 from support.program import ROOT, buttons, run, write
 from support.wait import PATIENCE, wait_for
@@ -136,6 +137,19 @@ def test_it_outlasts_the_broker_and_the_daemon_and_leaves_its_will(daemon, mosqu
             process.terminate()
             assert process.wait(PATIENCE) == 0
             mosquitto.expect({STATUS: "offline"})
+
+
+def test_a_press_just_after_a_restart_of_the_daemon_is_published_once(daemon, broker, bridge):
+    config = buttons(bell={"cooldown": 0})
+    daemon.start(config).trigger("bell")
+    with bridge.online() as process:
+        with stopped(process.pid):
+            daemon.stop()
+            daemon.start(config).trigger("bell")
+        wait_for(broker.presses, "the press")
+        daemon.stop()
+        broker.expect({STATUS: "offline"})
+        assert len(broker.presses()) == 1
 
 
 def test_a_stalled_broker_gets_no_late_press_but_the_newest_state(daemon, broker, bridge):

@@ -1,6 +1,7 @@
 """What `learn`, `tune`, `why` and the tables make of scanners, switches, wheels and coin acceptors."""
 
 import json
+import re
 
 import pytest
 
@@ -198,3 +199,27 @@ def test_the_words_on_keys_name_them(folder):
     config = json.dumps({"buttons": {str(code): {"key": word} for word, code in WORDS.items()}})
     recording = record(folder, typed(WORDS.values(), pace=100, length=50))
     assert summary(replay(folder, config, recording)) == [(str(code), "accepted") for code in WORDS.values()]
+
+
+@pytest.mark.parametrize(
+    ("starts", "length", "count"),
+    [
+        ([ring + 20 * wave for ring in (0, 3000) for wave in range(40)], 8, 2),
+        ([ring + 16.667 * wave for ring in (0, 3000) for wave in range(40)], 7, 2),
+        ([coin + 120 * pulse for coin in (0, 3000) for pulse in range(5)], 20, 10),
+        ([coin + 150 * pulse for coin in (0, 3000) for pulse in range(5)], 50, 10),
+        ([0, 70, 115, 150, 180, 208, 245, 300, 390], 10, 9),
+    ],
+    ids=["50 Hz bell", "60 Hz bell", "brief coin pulses", "slow coin pulses", "knob"],
+)
+def test_the_advice_of_tune_is_right_when_it_is_followed(folder, starts, length, count):
+    recording = record(folder, [event for start in starts for event in held(F13, 100 + start, length)])
+    advice = re.findall(r"^  (\w+: \w+) +#", debounced("tune", recording).stdout, re.MULTILINE)
+    verdicts = replay(folder, f"buttons: {{b: {{key: F13, {', '.join(advice)}}}}}", recording)
+    assert [verdict["event"] for verdict in verdicts].count("accepted") == count
+
+
+@pytest.mark.parametrize("digit_at", [104, 116])
+def test_learn_leaves_out_the_num_lock_round_a_digit(folder, digit_at):
+    recording = record(folder, held(69, 100, 8) + held(79, digit_at, 80) + held(69, 200, 8))
+    assert "key: KEY_KP1\n" in learn(folder, recording)[0]

@@ -5,6 +5,8 @@ import re
 
 from support import evemu
 from support.program import summary, write
+from support.stored import stored_events
+from support.wait import wait_for
 
 KEY_Q, KEY_Z = 16, 44
 # A key's name, or a position as a fraction, a percentage or the screen's own pair of numbers.
@@ -70,3 +72,35 @@ def test_with_reveal_they_reach_the_socket_and_still_not_the_log(daemon, folder)
     assert [(event["x"], event["y"]) for event in verdicts(events, "taps")] == [(0.123, 0.877)] * 2
     assert_gives_nothing_away(verdicts(events, "last"))
     assert not SECRET.search(daemon.log())
+
+
+def test_the_history_keeps_no_rhythm_of_a_pin_pad(daemon, folder):
+    taps = write(folder / "pin.evemu", evemu.touchscreen((100, 100, 100), (283, 300, 100), (704, 900, 100)))
+    daemon.start(
+        """
+        buttons:
+          pad: {region: {x: 0%, y: 0%, width: 50%, height: 100%}, cooldown: 0}
+          pay: {region: {x: 50%, y: 0%, width: 50%, height: 100%}}
+        """,
+        "--input",
+        taps,
+    )
+    pay = daemon.subscribe_from_start().event("accepted", button="pay")
+    daemon.stop()
+    *digits, stored_pay = stored_events(daemon.state, "accepted")
+    assert [(one["t_ms"] % 1000, one["time"][-5:], one.get("gap_ms")) for one in digits] == [(0, ".000Z", None)] * 2
+    assert stored_pay["t_ms"] == pay["t_ms"]
+
+
+def test_the_hash_of_a_code_goes_when_its_timer_does(daemon, folder):
+    digest = 0xCBF29CE484222325
+    for byte in b"qz":
+        digest = (digest ^ byte) * 0x100000001B3 % 2**64
+
+    def is_stored():
+        return any(b"%d" % digest in path.read_bytes() for path in daemon.state.glob("state.db*"))
+
+    scan = write(folder / "scan.evemu", evemu.keyboard((200, KEY_Q), (250, KEY_Z), (300, 28)))
+    daemon.start("devices: {reader: {scanner: true}}\nbuttons: {card: {code: any, quiet: 2100ms}}", "--input", scan)
+    wait_for(is_stored, "the timer")
+    wait_for(lambda: not is_stored(), "the hash to go")

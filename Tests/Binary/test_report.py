@@ -57,7 +57,7 @@ def test_the_advice_is_that_of_tune_and_a_press_counts_once(past):
     assert (tuned["button"], tuned["chatter_ms"], tuned["cooldown_ms"], tuned["gaps"]) == ("pay", 40, 800, pay["gaps"])
     for command in (["report"], ["report", "--html"], ["tune", "--history"]):
         text = past.ask(*command).stdout
-        assert "chatter: 40ms" in text and "cooldown: 800ms" in text
+        assert "chatter: 40ms" in text and "quiet: 800ms" in text
 
 
 @pytest.mark.parametrize(

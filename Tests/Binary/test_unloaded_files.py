@@ -104,8 +104,9 @@ def test_check_does_not_connect_to_a_socket_that_waits_to_start_a_daemon(daemon,
 
 
 def test_each_command_names_a_file_that_no_reload_would_read(daemon, drop_in):
-    stray = write(drop_in.with_suffix(".yml"), NEW)
-    for status, *command in ((0, "status"), (0, "why", "old"), (1, "why", "new"), (1, "watch", "new"), (0, "reload")):
+    stray = write(drop_in.with_suffix(".conf"), NEW)
+    assert daemon.cli("reload").stderr.count("is not read") == 1
+    for status, *command in ((0, "status"), (0, "why", "old"), (1, "why", "new"), (1, "watch", "new")):
         said = daemon.cli(*command, status=status).stderr
         assert said.count(f"warning: {stray} is not read: its name must end in .yaml") == 1
         assert NOTICE not in said

@@ -6,11 +6,7 @@ from support.program import debounced, write
 
 BUTTON = "buttons: {extra: {key: KEY_B}}\n"
 STRAY = [
-    *(
-        f"config.d/{name}"
-        for name in ("a.yml", "a.YAML", "a.yaml.txt", "a", "a.json", "a.conf", "10.pay.yml", "a.yaml ")
-    ),
-    "config.yml",
+    *(f"config.d/{name}" for name in ("a.yaml.txt", "a", "a.json", "a.conf", "a.yaml ")),
     "Config.yaml",
     "config.yaml.txt",
     "conf.d/a.yaml",
@@ -47,6 +43,18 @@ def test_backups_and_notes_get_no_warning(folder):
     assert "2 buttons, 0 warnings" in check(folder, [*LEFT_OUT, "config.d/a.yaml"]).stdout
 
 
-def test_a_main_file_of_another_name_has_no_drop_ins(folder):
-    assert "needs a config.yaml beside it" in check(folder, ["config.d/a.yaml"], main="config.yml").stderr
-    assert "0 warnings" in check(folder, [], main="draft.yaml").stdout
+@pytest.mark.parametrize("name", ["config.d/a.yml", "config.d/a.YAML", "config.d/10.pay.Yml", "config.yml"])
+def test_yml_is_read_in_any_letter_case(folder, name):
+    assert "2 buttons, 0 warnings" in check(folder, [name]).stdout
+
+
+def test_a_yml_that_clashes_with_its_twin_is_skipped(folder):
+    result = check(folder, ["config.d/a.yaml", "config.d/a.yml"])
+    assert "2 buttons, 1 warning" in result.stdout
+    assert f"a.yml:1:1: warning: this file is not read: it clashes with {folder}/config.d/a.yaml" in result.stderr
+
+
+def test_only_the_main_file_has_drop_ins(folder):
+    assert "2 buttons, 0 warnings" in check(folder, ["config.d/a.yaml"], main="config.yml").stdout
+    assert "2 buttons" in debounced("check", "--config", folder / "config.yaml").stdout
+    assert "1 button, 0 warnings" in check(folder, [], main="draft.yaml").stdout

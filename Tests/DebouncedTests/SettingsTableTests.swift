@@ -7,7 +7,7 @@ import Testing
 struct SettingsTableTests {
     /// For each place, a configuration with a hole in it.
     static let places: [String: String] = [
-        "top": "{@}", "history": "history: {@}", "device": "devices: {d: {@}}",
+        "top": "{buttons: {}, @}", "history": "history: {@}", "device": "devices: {d: {@}}",
         "wake": "devices: {d: {wake: {run: x, @}}}", "stuck": "devices: {d: {stuck: {after: 9s, run: x, @}}}",
         "scanner": "devices: {d: {scanner: {@}}}", "idle": "idle: {after: 9s, run: x, @}",
         "defaults": "{buttons: {b: {key: A, run: x}}, defaults: {@}}", "button": "buttons: {b: {key: A+B, run: x, @}}",

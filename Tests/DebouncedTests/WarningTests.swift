@@ -47,11 +47,11 @@ struct WarningTests {
         (run("[echo, $DEBOUNCED_CODE]"), "without a shell"), (run("[ls, '|', wc]"), "without a shell"),
         (run("if true; then ls"), "will refuse"),
         (run("[echo hi]"), "an item of its own"),
-        ("buttons: {a: {key: A, cooldown: 1.000ms}}", "is 1ms; if the point is a thousands separator, write 1000ms"),
+        ("buttons: {a: {key: A, cooldown: 1.024ms}}", "if the point is a thousands separator, write 1024ms"),
         ("initial_scene: HOME\nbuttons: {a: {key: A, scenes: [home]}}", #"did you mean "home""#),
         ("buttons: {a: {key: A, scenes: [default, order], set_scene: ordr}}", #"did you mean "order""#),
         (
-            "buttons: {a: {key: A, group: pay}, b: {key: B, group: pay}, c: {key: C, group: Pay}}",
+            "buttons: {a: {key: A, group: pay}, b: {key: B, group: pay}, c: {key: C, group: pai}}",
             #"did you mean "pay""#
         ),
     ]

@@ -5,7 +5,8 @@ import Testing
 /// Random guards under random mashing.
 struct GuardPropertyTests {
     static let seeds: ClosedRange<UInt64> = 1...150
-    static let keys = [keyA, keyB, keyC]
+    /// They are buttons, since a keyboard's keys at this pace would be a machine's.
+    static let keys: [UInt16] = [0x100, 0x101, 0x102]
 
     func mash(seed: UInt64) -> (bench: Bench, buttons: [ButtonSettings], presses: Int) {
         var random = Seeded(state: seed)

@@ -1,6 +1,7 @@
-import GuardCore
 import GuardInput
 import GuardModel
+
+@testable import GuardCore
 
 /// Drives a live engine with input, requests, command endings, a disk, edits and crashes, and checks it after every step.
 final class MixedRun {
@@ -93,7 +94,7 @@ final class MixedRun {
     }
 
     private func touch(_ move: (inout Hands) -> [InputEvent]) {
-        let (before, buttons) = (toucher.fingers, inScene)
+        let (before, buttons, landings) = (toucher.fingers, inScene, screen.inputsSoFar)
         engine.receive(Frame(time: now, kind: .report, events: move(&toucher)), from: screen)
         effects += engine.takeEffects()
         // A press that wakes the screen gets this one verdict in place of its actions'.
@@ -104,6 +105,7 @@ final class MixedRun {
         for slot in before.keys where toucher.fingers[slot] == nil { model.up(.slot(slot)) }
         for (slot, finger) in toucher.fingers {
             if before[slot] == nil {
+                if screen.inputsSoFar > landings { model.expectNewTouch(at: [finger.x, finger.y]) }
                 model.down(.slot(slot), at: [finger.x, finger.y], among: buttons, isAsleep: isAsleep)
             } else {
                 model.move(.slot(slot), to: [finger.x, finger.y])

@@ -13,7 +13,8 @@ struct PanelPropertyTests {
         let name = "letters"
         func makeSpeller() -> any Speller { self }
         func keyWentDown(_ code: UInt16) -> String { String(UnicodeScalar(UInt8(35 + code))) }
-        func keyCameUp(_ code: UInt16) {}
+        func keyCameUp(_ code: UInt16) -> String { "" }
+        func setCapsLock(_ isOn: Bool) {}
         func codeEnded() {}
     }
 
@@ -38,7 +39,7 @@ struct PanelPropertyTests {
             let keys = (0..<random.pick([1, 2, 2, 40])).map { _ in random.pick([keyA, keyB]) }
             let isWhole = random.chance(80)
             type(keys + (isWhole ? [Self.enter] : []), on: bench, from: time)
-            time += Double(keys.count) + (isWhole ? random.pick([1, 50, 600]) : 199)
+            time += Double(keys.count) + (isWhole ? random.pick([1, 50, 600]) : 699)
             sent.append((keys, isWhole))
         }
         bench.at(time + 1000)
@@ -47,6 +48,27 @@ struct PanelPropertyTests {
         #expect(verdicts.map(\.code) == sent.map { $0.keys.map(Letters().keyWentDown).joined() })
         #expect(verdicts.map { $0.block?.reason != .partial } == sent.map(\.isWhole))
         #expect(app.keyPresses == zip(sent, verdicts).flatMap { $1.block == nil ? $0.keys + [Self.enter] : [] })
+        #expect(app.faults == [] && app.state.keys == [])
+    }
+
+    @Test(arguments: seeds)
+    func theAppGetsEveryLetterOfAMachine(seed: UInt64) {
+        var random = Seeded(state: seed)
+        let typing = button("typing", .anyKey, actions: [action { $0.cooldown = .zero }])
+        let bench = Bench([typing], entry: .filtered)
+        var (time, sent, app) = (0.0, [UInt16](), CloneReader(.keyboard))
+        for _ in 0..<20 {
+            let step = random.pick([2.0, 8, 16, 30, 50])
+            for key in (0..<random.pick([1, 4, 30])).map({ _ in random.pick([keyA, keyB]) }) + [Self.enter] {
+                bench.click(time, key, for: step / 2)
+                sent.append(key)
+                time += step
+            }
+            time += random.pick([150, 1000])
+        }
+        bench.at(time + 1000)
+        bench.device.takeForwarded { app.read($0) }
+        #expect(app.keyPresses == sent)
         #expect(app.faults == [] && app.state.keys == [])
     }
 

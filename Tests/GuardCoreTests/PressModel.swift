@@ -23,6 +23,9 @@ struct PressModel {
         var chatter: Interval
         var countsAt: Moment?
         var upSince: Moment?
+        /// Another touch landed after its lift, and ended it if the app had it.
+        var isOvertaken = false
+        var isOutOfReach = false
     }
 
     private(set) var owed: [Account: Int] = [:]
@@ -51,6 +54,7 @@ struct PressModel {
     mutating func down(_ input: Input, at position: [Int32]?, among buttons: [ButtonSettings], isAsleep: Bool) {
         if let index = continued(by: input, at: position) {
             (presses[index].input, presses[index].position, presses[index].upSince) = (input, position, nil)
+            presses[index].isOvertaken = false
             bounces += 1
         } else {
             let button = sources(for: input, at: position).compactMap { source in
@@ -62,7 +66,18 @@ struct PressModel {
                     chatter: button?.chatter ?? (position == nil ? .zero : ms(30)),
                     countsAt: isAsleep ? nil : button.map { now + $0.minPress }))
         }
+        for index in presses.indices { presses[index].isOutOfReach = false }
         advance(to: now)
+    }
+
+    /// The model knows neither what the app has nor which fingers stood still, so it is told where those decide.
+    mutating func expectNewTouch(at position: [Int32]) {
+        for (index, press) in presses.enumerated() where press.upSince != nil {
+            guard let other = press.position else { continue }
+            let (x, y) = (other[0] - position[0], other[1] - position[1])
+            presses[index].isOutOfReach = press.isOvertaken || x * x + y * y > 20 * 20
+            presses[index].isOvertaken = true
+        }
     }
 
     mutating func move(_ input: Input, to position: [Int32]) {
@@ -111,7 +126,8 @@ struct PressModel {
     private func continued(by input: Input, at position: [Int32]?) -> Int? {
         guard let position else { return presses.firstIndex { $0.input == input } }
         let lifted = presses.indices.compactMap { index -> (index: Int, square: Int32)? in
-            guard presses[index].upSince != nil, let other = presses[index].position else { return nil }
+            guard presses[index].upSince != nil, !presses[index].isOutOfReach, let other = presses[index].position
+            else { return nil }
             let (x, y) = (other[0] - position[0], other[1] - position[1])
             return (index, x * x + y * y)
         }

@@ -1,5 +1,7 @@
 """Scanners, switches and a confirmation's LED on a real kernel."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from evdev import ecodes as e
@@ -26,12 +28,33 @@ def test_the_app_gets_each_accepted_code_whole_and_nothing_of_the_others(daemon,
         for text, verdict in scans:
             scanner.type(typed(text), UNHURRIED)
             assert summary(client.verdicts(1))[0][1] == verdict
+        # A sooner scan would be the tail of the last.
+        time.sleep(0.5)
         scanner.type(typed("nobodys\n97\n"), UNHURRIED)
         expected = typed(long + "nobodys\n97\n")
         events = app.events(len(expected))
     assert strokes_in(events) == expected
     assert (e.EV_MSC, e.MSC_SCAN, 0x70000 + e.KEY_K) not in events
     assert source.events() == []
+
+
+def test_a_grab_in_mid_scan_makes_no_code_of_the_tail_and_leaves_no_key_down(daemon, plug):
+    scanner, code = plug(Scanner), "1234567890" * 6
+    held = "{devices: {it: {name: Test scanner, access: exclusive, scanner: {gap: 1s}}}, buttons: {item: {code: any, reveal: on}}}"
+    client = daemon.start("devices: {}")
+    client.ok("subscribe")
+    for attempt in range(6):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(scanner.type, typed(code + "\n"), UNHURRIED)
+            time.sleep(0.1 + attempt * 0.013)
+            daemon.config.write_text(held)
+            client.ok("reload")
+        wait_for(client.device_names, "the grab")
+        time.sleep(0.4)
+        scanner.type(typed(code + "\n"), UNHURRIED)
+        assert client.event("accepted")["code"] == code
+        daemon.config.write_text("devices: {}")
+        client.ok("reload")
 
 
 def test_a_switch_fires_with_its_state_when_its_device_is_opened(daemon, plug):

@@ -1,6 +1,7 @@
 """driver.py FOLDER PORT: runs Home Assistant with only its MQTT integration.
 
 It keeps every entity's state in FOLDER/states.json, and calls a service for each line "DOMAIN SERVICE ENTITY" of input.
+The line "watch" attaches every device trigger, and each that fires is then appended to FOLDER/fired.
 """
 
 import asyncio
@@ -10,7 +11,9 @@ import sys
 from pathlib import Path
 
 from homeassistant import bootstrap, config_entries, core, loader
+from homeassistant.components.mqtt import device_trigger
 from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.helpers import device_registry
 from homeassistant.setup import async_setup_component
 
 
@@ -32,6 +35,19 @@ async def start(folder, port):
     return hass
 
 
+async def watch_triggers(hass, path):
+    for device in device_registry.async_get(hass).devices:
+        for trigger in await device_trigger.async_get_triggers(hass, device):
+
+            async def note(*_, name=f"{trigger['subtype']} {trigger['type']}", **__):
+                with path.open("a") as file:
+                    print(name, file=file)
+
+            facts = {"trigger_data": {"id": "0", "idx": "0", "alias": None}, "variables": {}, "name": "test"}
+            await device_trigger.async_attach_trigger(hass, trigger, note, facts)
+    path.touch()
+
+
 async def main(folder, port):
     hass = await start(folder, port)
 
@@ -44,6 +60,9 @@ async def main(folder, port):
     hass.bus.async_listen(EVENT_STATE_CHANGED, save)
     save()
     while line := await asyncio.to_thread(sys.stdin.readline):
+        if line == "watch\n":
+            await watch_triggers(hass, folder / "fired")
+            continue
         domain, service, entity = line.split()
         await hass.services.async_call(domain, service, {"entity_id": entity}, blocking=True)
 

@@ -32,7 +32,7 @@ def test_entities_appear_work_and_disappear(daemon, folder):
 
     client = daemon.start(CONFIG + DOOR, "--input", click(folder, 600))
     saved, log, broker = write(folder / "states.json", "{}"), folder / "home.log", Mosquitto(folder)
-    bridge = Bridge(daemon, broker)
+    bridge, fired = Bridge(daemon, broker), folder / "fired"
     driver = os.environ["HOME_ASSISTANT_PYTHON"], Path(__file__).with_name("driver.py"), folder, broker.port
     with (
         broker.running(),
@@ -55,6 +55,8 @@ def test_entities_appear_work_and_disappear(daemon, folder):
                 )
                 assert len(states()) == 16
 
+                call("watch")
+                wait_for(fired.exists, "the triggers")
                 client.trigger("bell", action="long")
                 wait_for(lambda: states()["event.hall_bell"]["event_type"] == "long", "the event")
                 assert states()["event.hall_bell"]["count"] == 1
@@ -70,6 +72,12 @@ def test_entities_appear_work_and_disappear(daemon, folder):
                 wait_for(lambda: len(states()) == 12, "the button to disappear")
                 assert not [name for name in states() if "tur" in name]
             expect(dict.fromkeys(states(), "unavailable"))
+
+            with bridge.online():
+                expect({"sensor.hall_bell_ready": "ready"})
+                client.trigger("bell", action="ring")
+                wait_for(lambda: "ring" in fired.read_text(), "the trigger")
+            assert fired.read_text().splitlines() == ["bell long", "bell ring"]
         finally:
             print(log.read_text(), states())
     assert "homeassistant.components.mqtt" not in log.read_text()

@@ -1,5 +1,6 @@
 """What the tests of examples/ share."""
 
+import getpass
 import os
 import shlex
 import shutil
@@ -78,14 +79,15 @@ def verify_unit(path):
     assert path.name not in run("systemd-analyze", "verify", path).stderr
 
 
-def web_unit(port):
+def web_unit(port, user=None):
     text = example("web/debounced-web.service").replace("8080", str(port))
-    return text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web/page"))
+    text = text.replace("--user kiosk", f"--user {user or getpass.getuser()}")
+    return text.replace("/usr/local/share/debounced-web", str(EXAMPLES / "web"))
 
 
 @contextmanager
-def web_bridge(daemon, port):
+def web_bridge(daemon, port, user=None):
     """Serves examples/web as its unit does, and gives the page's address."""
-    with running("env", f"PATH={BINARY.parent}", *exec_start(web_unit(port)), "--socket", daemon.socket):
+    with running(*exec_start(web_unit(port, user)), "--socket", daemon.socket):
         wait_for_port(port)
         yield f"http://127.0.0.1:{port}/"

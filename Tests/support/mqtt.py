@@ -80,7 +80,7 @@ class Mosquitto:
     def entities(self):
         """Each announcement, by its component and name."""
         found = ((topic, json.loads(text)) for topic, text in self.retained().items() if topic.endswith("/config"))
-        return {(topic.split("/")[1], entity["name"]): entity for topic, entity in found}
+        return {(topic.split("/")[1], entity["name"]): entity for topic, entity in found if "name" in entity}
 
     def expect(self, wanted):
         """Waits until the broker retains these payloads. None means nothing."""

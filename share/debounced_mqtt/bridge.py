@@ -10,7 +10,7 @@ from .broker import Broker, Publication, Signal
 from .daemon import Daemon, Message
 from .entities import OFF, ON, retained_messages
 from .options import Options
-from .outbox import Outbox
+from .outbox import FRESH_SECONDS, Outbox
 from .panel import Panel
 from .topics import OFFLINE, ONLINE, Topics
 
@@ -29,12 +29,15 @@ class Bridge:
         self._outbox = Outbox(self._broker)
         self._panel = Panel()
         self._next_recheck = 0.0
+        # The daemon's run, and the last of its events that needs no resending. It is None before the first connection.
+        self._heard: tuple[str, int] | None = None
 
     def run(self) -> NoReturn:
         while True:
             self._broker.connect_if_due()
             if self._daemon.connect_if_due():
-                self._ask_for_buttons()
+                # What came before the bridge's own start may have been published already.
+                self._ask_for_buttons(**({"since": 0} if self._heard else {}))
             self._recheck_reasons_if_due()
             if self._panel.is_known and not self._daemon.socket:
                 self._panel = Panel()
@@ -53,8 +56,8 @@ class Bridge:
         seconds = RECHECK_SECONDS if daemon and broker else RECONNECTING_TICK_SECONDS
         return daemon in select.select([each for each in (daemon, broker) if each], writers, [], seconds)[0]
 
-    def _ask_for_buttons(self) -> None:
-        self._daemon.request("subscribe", events=EVENTS)
+    def _ask_for_buttons(self, **catch_up: int) -> None:
+        self._daemon.request("subscribe", events=EVENTS, **catch_up)
         self._daemon.request("status")
 
     def _recheck_reasons_if_due(self) -> None:
@@ -65,6 +68,8 @@ class Bridge:
             self._daemon.request("subscribe", events=EVENTS)
 
     def _hear_daemon(self, message: Message) -> None:
+        if not self._is_news(message):
+            return
         self._panel.take(message)
         match message.get("event"):
             case "accepted":
@@ -73,6 +78,17 @@ class Bridge:
             case "stuck" | "device" | "scene" | "reload" if not self._daemon.awaits("subscribe", "status"):
                 self._ask_for_buttons()
         self._broker.probe()
+
+    def _is_news(self, message: Message) -> bool:
+        """Of what the daemon resends, only fresh presses that the bridge has not heard of are."""
+        instance, last = self._heard or ("", 0)
+        if message.get("op") == "subscribe" and message["instance"] != instance:
+            self._heard = message["instance"], 0 if self._heard else message["seq"]
+        if "event" not in message:
+            return True
+        self._heard = instance, max(last, message["seq"])
+        is_fresh = time.monotonic() - message["t_ms"] / 1000 < FRESH_SECONDS
+        return not message.get("resent") or (message["event"] == "accepted" and message["seq"] > last and is_fresh)
 
     def _publication(self, accepted: Message) -> Publication:
         button, action = accepted["button"], accepted["action"]
@@ -97,12 +113,18 @@ class Bridge:
                 self._obey(button, payload)
 
     def _send_all(self) -> None:
-        self._outbox.send_presses()
-        if self._panel.is_known:
-            messages = retained_messages(self._panel, self._topics, self._options)
-            self._outbox.retain_only(messages | {self._topics.availability: ONLINE})
-        else:
+        if not self._panel.is_known:
+            # Presses wait for a daemon that is about to list its buttons.
+            if not self._daemon.socket:
+                self._outbox.send_presses()
             self._outbox.retain(self._topics.availability, OFFLINE)
+            return
+        messages = retained_messages(self._panel, self._topics, self._options) | {self._topics.availability: ONLINE}
+        # Home Assistant ignores the press of an entity that is unavailable.
+        if not self._outbox.retains(self._topics.availability, ONLINE):
+            self._outbox.retain_only(messages)
+        self._outbox.send_presses()
+        self._outbox.retain_only(messages)
 
     def _obey(self, button: str, payload: str) -> None:
         op = {ON: "enable", OFF: "disable"}.get(payload.lower())

@@ -37,7 +37,7 @@ class Broker:
         self.is_connected = False
         self._options = options
         self._topics = topics
-        self._retry = Retry(f"the broker at {options.host}:{options.port}")
+        self._retry = Retry(f"the broker at {options.host}:{options.port}", longest_pause=4.0)
         self._client: mqtt.Client | None = None
         self._news: list[Signal | Publication] = []
         self._refusal: str | None = None

@@ -1,4 +1,4 @@
-"""The connection to the daemon. It never catches up, since a missed press must stay missed."""
+"""The connection to the daemon."""
 
 import json
 import logging
@@ -17,7 +17,8 @@ class Daemon:
     def __init__(self, path: str) -> None:
         self.socket: socket.socket | None = None
         self._path = path
-        self._retry = Retry(f"the daemon at {path}")
+        # A press just after a restart must still be fresh when the bridge is back.
+        self._retry = Retry(f"the daemon at {path}", longest_pause=0.5)
         self._unread = bytearray()
         self._unanswered: deque[str] = deque()
         self._has_answered = False

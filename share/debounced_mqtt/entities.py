@@ -43,6 +43,18 @@ def retained_messages(panel: Panel, topics: Topics, options: Options) -> dict[st
                 "origin": {"name": "debounced-mqtt"},
             }
             messages[topics.discovery(entity.component, own_id)] = json.dumps(announcement | entity.settings)
+        # An entity's state changes whenever the bridge comes back, and a device trigger fires only on a press.
+        for action in button.presses:
+            trigger = {
+                "automation_type": "trigger",
+                "topic": topics.of_button(button.name, "action"),
+                "type": action,
+                "subtype": button.name,
+                "payload": action,
+                "value_template": "{{ value_json.event_type }}",
+                "device": device,
+            }
+            messages[topics.discovery("device_automation", identifier(button.name, action))] = json.dumps(trigger)
     return messages
 
 

@@ -41,6 +41,8 @@ def parse_options() -> Options:
     if given.tls or given.cafile or given.cert:
         try:
             tls = ssl.create_default_context(cafile=given.cafile)
+            # Python 3.13 sets this, and then refuses an authority without key usage, as mosquitto's recipe makes it.
+            tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
             if given.cert:
                 tls.load_cert_chain(given.cert, given.key, password="")
         except OSError as error:

@@ -51,8 +51,11 @@ class Outbox:
             log.warning("presses dropped: %d", self._dropped)
             self._dropped = 0
 
+    def retains(self, topic: str, payload: str) -> bool:
+        return self._retained.get(topic) == payload
+
     def retain(self, topic: str, payload: str) -> None:
-        if self._retained.get(topic) != payload:
+        if not self.retains(topic, payload):
             self._send(Publication(topic, payload, is_retained=True))
 
     def retain_only(self, messages: dict[str, str]) -> None:

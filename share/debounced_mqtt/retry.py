@@ -4,12 +4,12 @@ import logging
 import time
 
 FIRST_PAUSE = 0.25
-LONGEST_PAUSE = 4.0
 log = logging.getLogger(__name__)
 
 
 class Retry:
-    def __init__(self, peer: str) -> None:
+    def __init__(self, peer: str, longest_pause: float) -> None:
+        self._longest_pause = longest_pause
         self._peer = peer
         self._pause = FIRST_PAUSE
         self._next_try = 0.0
@@ -28,4 +28,4 @@ class Retry:
             log.warning("no connection to %s: %s", self._peer, problem)
         self._problem = problem
         self._next_try = time.monotonic() + self._pause
-        self._pause = min(2 * self._pause, LONGEST_PAUSE)
+        self._pause = min(2 * self._pause, self._longest_pause)

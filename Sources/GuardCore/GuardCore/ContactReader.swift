@@ -103,6 +103,11 @@ final class ContactReader {
             return press
         }
         landings &+= 1
+        // Otherwise the app would see two fingers, and take two taps for a pinch.
+        while !isPalm, let tap = contacts.liftedTap(on: source.id) {
+            rules.decide { $0.end(tap, interrupted: false) }
+            rules.finishSteps()
+        }
         let landing = landing(at: point, isPalm: isPalm)
         rules.fireTimersOfThisMoment()
         let isExtra = fingerLimit != .max && !makeRoomForFinger()

@@ -21,7 +21,7 @@ package final class Device {
     init(_ description: DeviceDescription, entry: DeviceEntry, id: DeviceID, rules: Rules) {
         let surface = Surface(description, entry: entry)
         let source = Source(
-            id: id, entry: entry, reach: surface?.reach(of: entry.radius, pixels: entry.size) ?? .standard)
+            id: id, entry: entry, reach: surface?.reach(of: entry.radius, pixels: entry.size) ?? Reach())
         let routes = Routes(buttons: rules.buttons, placements: rules.placements, entry: entry, kind: description.kind)
         let clone = entry.access.filters ? Clone(description, surface: surface) : nil
         self.description = description
@@ -116,8 +116,13 @@ package final class Device {
         rules.finishSteps()
     }
 
-    /// Ends a code that `gap` has cut off.
-    func catchUp() { scanner?.catchUp() }
+    /// Does what has fallen due by a reader's alarm.
+    func catchUp() {
+        scanner?.catchUp()
+        keys.catchUp()
+    }
+
+    func doubtFirstKeys() { scanner?.doubtFirstKeys() }
 
     @inline(never)
     private func read(_ frame: Frame, with scanner: ScanReader) {
@@ -153,6 +158,7 @@ package final class Device {
             contacts?.forwardCloneOrders()
             keys.forwardCloneOrders()
         }
+        keys.sendWaitingMotion()
         clone?.flush(at: rules.now, sourceContacts: contacts?.count ?? 0, judgesContacts: routes.takesContacts)
     }
 }

@@ -97,8 +97,10 @@ package final class Engine {
 
     // MARK: Devices
 
-    /// `state` lists what is down already, which is ignored.
-    package func attach(_ description: DeviceDescription, entry: DeviceEntry, state: [InputEvent] = []) -> Device {
+    /// `state` lists what is down already, which is ignored. With `isInUse`, it may be in the middle of a scan.
+    package func attach(
+        _ description: DeviceDescription, entry: DeviceEntry, state: [InputEvent] = [], isInUse: Bool = false
+    ) -> Device {
         lastDeviceID &+= 1
         let device = Device(description, entry: entry, id: lastDeviceID, rules: rules)
         devices.append(device)
@@ -107,6 +109,7 @@ package final class Engine {
         rules.stuck.deviceCame(device.id, entry: entry)
         rules.reporter.deviceCame(device.id, named: entry.name)
         device.adopt(state)
+        if isInUse { device.doubtFirstKeys() }
         device.lookAtSwitches(.always)
         flushClones()
         return device

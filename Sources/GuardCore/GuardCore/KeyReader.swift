@@ -21,6 +21,11 @@ final class KeyReader {
     private var reversals: Reversals?
     private var times: KeyTimes = KeyTimes()
     private let codes: WithheldCodes?
+    private let windows: BounceWindows
+    private let motion: MouseMotion?
+    /// These axes were refused as `reversed`, and are pressed after all if they stay.
+    private var rebounding: [Key] = []
+    private var alarm: ReaderAlarm = ReaderAlarm()
 
     init(
         rules: Rules, source: Source, routes: Routes, keys: KeyMap, clone: Clone?, reversal: Interval,
@@ -28,6 +33,8 @@ final class KeyReader {
     ) {
         reversals = reversal > .zero ? Reversals(length: reversal) : nil
         self.codes = codes
+        windows = BounceWindows(rules: rules, device: source.id, clone: clone)
+        motion = clone.map { MouseMotion(rules: rules, device: source.id, clone: $0) }
         self.rules = rules
         self.source = source
         self.routes = routes
@@ -46,6 +53,9 @@ final class KeyReader {
     func takeSteps(of axes: UInt) { steppedAxes = axes }
 
     func read(_ event: InputEvent, isKernelMade: Bool) {
+        if event.type == EventType.relative, event.code <= RelativeCode.y, !takesSteps(of: event.code), let motion {
+            return motion.pass(event)
+        }
         if event.type == EventType.relative && (steppedAxes != 0 || reversals != nil) { return readSteps(event) }
         if event.type == EventType.absolute {
             clone?.passAxis(event)
@@ -55,11 +65,27 @@ final class KeyReader {
         guard let key = keys.key(for: event) else { return }
         if event.value == 0 {
             keyCameUp(key, isKernelMade: isKernelMade && !key.isToggle)
+            if event.type == EventType.key { windows.keyCameUp(event.code) }
         } else if event.value != 2 {
+            if event.type == EventType.key && !isHeld(key) { keepPace(with: event.code) }
             keyWentDown(key)
         }
         clone?.keyWasHandled()
     }
+
+    /// Presses the axes that have outlasted `reversal`.
+    func catchUp() {
+        guard !rebounding.isEmpty else { return }
+        for key in rebounding where reversals?.reboundEnd(of: key, at: rules.now) == nil {
+            rebounding.removeAll { $0 == key }
+            held.removeAll { $0 == key }
+            endPresses(of: key)
+            keyWentDown(key)
+        }
+        rules.set(&alarm, to: rebounding.compactMap { reversals?.reboundEnd(of: $0, at: rules.now) }.min())
+    }
+
+    func sendWaitingMotion() { motion?.catchUp() }
 
     /// Takes over the state that followed lost events, and fires nothing. With `catchesUp`, the clone gets the
     /// unmapped keys that went down unseen.
@@ -68,6 +94,7 @@ final class KeyReader {
         let before = held.array
         held.removeAll()
         times.forget()
+        rebounding = []
         clone?.forgetSourceKeys()
         for event in state where event.type != EventType.relative {
             clone?.pass(event)
@@ -115,9 +142,50 @@ final class KeyReader {
     @inline(never)
     private func readAxis(_ event: InputEvent) {
         let pushed = keys.key(for: event)
-        if pushed != .axis(event.code, .minus) { keyCameUp(.axis(event.code, .minus), isKernelMade: false) }
-        if pushed != .axis(event.code, .plus) { keyCameUp(.axis(event.code, .plus), isKernelMade: false) }
-        if let pushed { keyWentDown(pushed) }
+        for direction in [Key.Direction.minus, .plus] where !keys.keepsHeld(event, direction) {
+            let key = Key.axis(event.code, direction)
+            guard isHeld(key) else { continue }
+            keyCameUp(key, isKernelMade: false)
+            guard rebounding.contains(key) else {
+                reversals?.axisCameUp(event.code, direction, at: rules.now)
+                continue
+            }
+            rebounding.removeAll { $0 == key }
+            endPresses(of: key)
+        }
+        guard let pushed, !isHeld(pushed) else { return }
+        guard reversals?.reboundEnd(of: pushed, at: rules.now) != nil else { return keyWentDown(pushed) }
+        rebounding.append(pushed)
+        keyWentDown(pushed, refusal: .reversed)
+        catchUp()
+    }
+
+    private func endPresses(of key: Key) {
+        for other in rules.presses.on(source.id) where other.press.key == key {
+            rules.decide { $0.end(other.press.id, interrupted: true) }
+        }
+    }
+
+    @inline(__always)
+    private func keepPace(with code: UInt16) {
+        let missed = windows.notePace(of: code)
+        guard windows.isMachine else { return }
+        endWindows()
+        for _ in 0..<(missed?.count ?? 0) {
+            guard let key = missed.map({ Key.key($0.code) }) else { return }
+            keyWentDown(key)
+            clone?.closeFrame(at: rules.now)
+            keyCameUp(key, isKernelMade: false)
+            endWindows()
+        }
+    }
+
+    @inline(never)
+    private func endWindows() {
+        while windows.endOne() {
+            forwardCloneOrders()
+            clone?.closeFrame(at: rules.now)
+        }
     }
 
     @inline(never)
@@ -157,9 +225,11 @@ final class KeyReader {
         if let chatter = routes.togetherChatter { times.keyWentDown(key, at: rules.now, chatter: chatter) }
         var mayBeginChord = true
         if !rules.presses.isEmpty {
-            if key.canBeWithheld { releaseHeldBackModifiers(before: key) }
             guard !continuePresses(of: key, mayBeginChord: &mayBeginChord) else { return watchForStuck(key, nil) }
+            if key.canBeWithheld { windows.makeWay(for: key, isHeld: isHeld) }
+            forwardCloneOrders()
         }
+        if mayBeginChord && held.count > 1 { beginHoldChord(with: key, refusal: refusal) }
         let route = route(for: key, inChords: mayBeginChord)
         if source.watchesForStuck { watchForStuck(key, route) }
         if let route {
@@ -173,7 +243,21 @@ final class KeyReader {
         // Its contact is the press, and is dealt with at the end of the frame.
         let isPartOfContact = keys.isPartOfContact(code)
         if !isPartOfContact { keysSoFar &+= 1 }
+        guard clone == nil || !keys.isMouseButton(code) else {
+            // Newer libinput hides no bounces of a virtual device.
+            rules.decide { $0.mouseButtonWentDown(key, on: source) }
+            return forwardCloneOrders()
+        }
         if isPartOfContact || !rules.sleep.swallowsPress(on: source.id) { clone?.setKey(code, isDown: true) }
+    }
+
+    @inline(never)
+    private func beginHoldChord(with key: Key, refusal: Reason?) {
+        rules.finishSteps()
+        routes.refresh()
+        guard routes.hasHoldChords, let route = withFreeKeys({ routes.holdRoute(for: key, among: $0) }) else { return }
+        let refusal = refusal ?? (isTogether(route) ? nil : .notTogether)
+        rules.decide { $0.keyWentDown(key, route, on: source.unfiltered, refusal: refusal) }
     }
 
     @inline(never)
@@ -199,16 +283,18 @@ final class KeyReader {
     private func route(for key: Key, inChords: Bool) -> Route? {
         rules.finishSteps()
         routes.refresh()
-        if source.watchesForStuck && held.count > 1 { return routeBesideStuckKeys(for: key, inChords: inChords) }
+        if source.watchesForStuck && held.count > 1 {
+            return withFreeKeys { routes.route(for: key, among: $0, inChords: inChords) }
+        }
         return held.withElements { routes.route(for: key, among: $0, inChords: inChords) }
     }
 
     /// A stuck key is part of no chord.
     @inline(never)
-    private func routeBesideStuckKeys(for key: Key, inChords: Bool) -> Route? {
+    private func withFreeKeys(_ find: (UnsafeBufferPointer<Key>) -> Route?) -> Route? {
         free.removeAll()
         for index in held.indices where !rules.stuck.isStuck(held[index], on: source.id) { free.append(held[index]) }
-        return free.withElements { routes.route(for: key, among: $0, inChords: inChords) }
+        return free.withElements(find)
     }
 
     @inline(never)
@@ -222,37 +308,29 @@ final class KeyReader {
     private func continuePresses(of key: Key, mayBeginChord: inout Bool) -> Bool {
         var isBounce = false
         for other in rules.presses.on(source.id) where rules.presses.involves(other, key) {
+            let ownsKey = other.press.key == key && !isHoldChord(other)
             if rules.presses.chord(of: other).allSatisfy(isHeld) {
                 rules.decide { $0.resume(other.press.id) }
-            } else if other.press.key == key {
+            } else if ownsKey {
                 // The chord has broken, and its key's bounce must not press the plain button.
                 rules.decide { $0.rejectBounce(of: other.press.id) }
             }
-            isBounce = isBounce || other.press.key == key
+            isBounce = isBounce || ownsKey
             mayBeginChord = mayBeginChord && !rules.presses.isDown(other.press.id)
         }
         forwardCloneOrders()
         return isBounce
     }
 
-    /// Otherwise a Shift that has come up would still shift the next letter.
-    @inline(never)
-    private func releaseHeldBackModifiers(before key: Key) {
-        guard let clone else { return }
-        for other in rules.presses.on(source.id) where !other.isDown && other.press.key != key {
-            guard case .key(let code) = other.press.key, KeyCode.isModifier(code), !isHeld(.key(code)),
-                rules.forwarder.isForwarded(other.press.id)
-            else { continue }
-            rules.decide { $0.end(other.press.id, interrupted: false) }
-            forwardCloneOrders()
-            clone.closeFrame(at: rules.now)
-        }
+    private func isHoldChord(_ held: Presses.Held) -> Bool {
+        held.press.button.map { rules.buttons[$0].onlyHolds } == true && !rules.presses.chord(of: held).isEmpty
     }
 
     /// Releases on the clone the keys that are not held, and that no press holds back.
     private func releaseLooseKeys() {
         clone?.releaseKeys { code in
-            !isHeld(.key(code)) && !rules.presses.on(source.id).contains { $0.press.key == .key(code) }
+            !isHeld(.key(code))
+                && !rules.presses.on(source.id).contains { $0.press.key == .key(code) && $0.press.source.isFiltered }
         }
     }
 

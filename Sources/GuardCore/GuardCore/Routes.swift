@@ -19,6 +19,7 @@ final class Routes {
     /// Switches, axes and wheels.
     private var others: [Key: ButtonID] = [:]
     private var chords: Chords = Chords([])
+    private var holdChords: Chords = Chords([])
     /// By key, the `exact` buttons that come before its plain one, each with the place of its input.
     private var exact: [Key: [(button: ButtonID, input: Int)]] = [:]
     private var hasExact: Bool = false
@@ -36,6 +37,8 @@ final class Routes {
         rebuild()
     }
 
+    var hasHoldChords: Bool { !holdChords.isEmpty }
+
     /// To be called before a lookup, since a scene or a reload may have changed the buttons.
     func refresh() {
         if layout != buttons.layout { rebuild() }
@@ -52,7 +55,12 @@ final class Routes {
         guard case .key(let code) = key else { return others[key].map { Route(to: $0) } }
         guard code <= KeyCode.last else { return nil }
         if let button = keys[Int(code)] { return Route(to: button) }
-        return KeyCode.describesContact(code) ? nil : anyKey.map { Route(to: $0, isWildcard: true) }
+        return KeyCode.describesContact(code) && kind != .gamepad ? nil : anyKey.map { Route(to: $0, isWildcard: true) }
+    }
+
+    /// A chord that only holds is pressed beside whatever else its last key presses.
+    func holdRoute(for key: Key, among down: UnsafeBufferPointer<Key>) -> Route? {
+        holdChords.route(completedBy: key, among: down) { takes($0.button, input: Int($0.chord ?? 0), among: down) }
     }
 
     func route(at point: Point) -> Route? {
@@ -65,21 +73,22 @@ final class Routes {
 
     @inline(never)
     private func chordOrExactRoute(for key: Key, among down: UnsafeBufferPointer<Key>, inChords: Bool) -> Route? {
-        func takes(_ button: ButtonID, input: Int) -> Bool {
-            guard buttons[button].settings.isExact else { return true }
-            let named = buttons[button].settings.inputs[input]
-            return down.allSatisfy { other in
-                guard case .key(let code) = other, KeyCode.isModifier(code) else { return true }
-                return named.source.keys.contains(other) || named.twins.contains(other)
-            }
-        }
         if inChords,
             let chord = chords.route(
-                completedBy: key, among: down, takes: { takes($0.button, input: Int($0.chord ?? 0)) })
+                completedBy: key, among: down, takes: { takes($0.button, input: Int($0.chord ?? 0), among: down) })
         {
             return chord
         }
-        return exact[key]?.first { takes($0.button, input: $0.input) }.map { Route(to: $0.button) }
+        return exact[key]?.first { takes($0.button, input: $0.input, among: down) }.map { Route(to: $0.button) }
+    }
+
+    private func takes(_ button: ButtonID, input: Int, among down: UnsafeBufferPointer<Key>) -> Bool {
+        guard buttons[button].settings.isExact else { return true }
+        let named = buttons[button].settings.inputs[input]
+        return down.allSatisfy { other in
+            guard case .key(let code) = other, KeyCode.isModifier(code) else { return true }
+            return named.source.keys.contains(other) || named.twins.contains(other)
+        }
     }
 
     private func isTaken(_ key: Key) -> Bool {
@@ -128,7 +137,9 @@ final class Routes {
         }
         hasExact = !exact.isEmpty
         takesContacts = isScreen || anywhere != nil || hasRegions
-        self.chords = Chords(chords.filter { !takesContacts || !$0.keys.contains(.key(KeyCode.left)) })
+        chords.removeAll { takesContacts && $0.keys.contains(.key(KeyCode.left)) }
+        self.chords = Chords(chords.filter { !buttons[$0.route.button].onlyHolds })
+        holdChords = Chords(chords.filter { buttons[$0.route.button].onlyHolds })
         regions = rectangles.isEmpty ? nil : RegionIndex(rectangles)
     }
 

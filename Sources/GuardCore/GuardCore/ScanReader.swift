@@ -12,12 +12,14 @@ final class ScanReader {
         var text: String = ""
         var length: Int = 0
         var strokes: [Stroke]
-        /// It lost events, or is too long.
+        /// It lost events, is too long, or is the tail of another.
         var isSpoilt: Bool = false
     }
 
     /// A character can take two modifiers and a dead key.
     private static let strokeLimit: Int = Limits.codeLength * 8
+    /// Nobody scans again this soon, so what follows a cut is the rest of the same scan.
+    private static let longestStall: Interval = .milliseconds(500)
 
     private(set) var keysSoFar: UInt64 = 0
     let withheld: WithheldCodes
@@ -32,6 +34,11 @@ final class ScanReader {
     private var deadline: Moment = .longAgo
     /// The scan began straight after another, as the second half of a CR LF does.
     private var followsCode: Bool = false
+    /// A scan that begins before then is the tail of one that was cut.
+    private var tailEnd: Moment = .longAgo
+    /// The LED's new state waits for the end of the scan, since the scanner has not seen it yet.
+    private var capsLock: Bool?
+    private var alarm: ReaderAlarm = ReaderAlarm()
 
     init(rules: Rules, source: Source, routes: Routes, settings: ScannerSettings, clone: Clone?) {
         self.rules = rules
@@ -44,36 +51,41 @@ final class ScanReader {
 
     /// The scan codes are taken too, since they would give a withheld code away.
     static func takes(_ event: InputEvent) -> Bool {
-        event.type == EventType.misc || (event.type == EventType.key && event.code < KeyCode.firstButton)
+        event.type == EventType.misc || event.type == EventType.led
+            || (event.type == EventType.key && event.code < KeyCode.firstButton)
     }
 
     func read(_ event: InputEvent) {
+        if event.type == EventType.led && event.code == LEDCode.capsLock { capsLock = event.value != 0 }
         guard event.type == EventType.key, event.value != 2, held.contains(event.code) == (event.value == 0) else {
             return
         }
         guard event.value != 0 else {
             held.removeAll { $0 == event.code }
-            speller.keyCameUp(event.code)
-            return record(Stroke(code: event.code, isDown: false))
+            record(Stroke(code: event.code, isDown: false))
+            return add(speller.keyCameUp(event.code))
         }
         keysSoFar &+= 1
         begin()
         held.append(event.code)
         record(Stroke(code: event.code, isDown: true))
         let text = speller.keyWentDown(event.code)
-        guard !settings.terminators.contains(event.code) else { return end(isWhole: true) }
-        scan?.length += text.unicodeScalars.count
-        if scan?.length ?? 0 <= Limits.codeLength { scan?.text += text } else { spoilAsTooLong() }
+        if settings.terminators.contains(event.code) { end(isWhole: true) } else { add(text) }
     }
 
     func catchUp() {
-        if rules.now >= deadline { end(isWhole: settings.terminators.isEmpty) }
+        guard rules.now >= deadline, let text = scan?.text else { return }
+        if !settings.terminators.isEmpty && !text.isEmpty { tailEnd = rules.now + ScanReader.longestStall }
+        end(isWhole: settings.terminators.isEmpty)
     }
+
+    func doubtFirstKeys() { tailEnd = rules.now + settings.openingDoubt }
 
     /// What follows lost events, or keys that were down at the opening, is the tail of some code.
     func adopt(_ state: [InputEvent], hasLostEvents: Bool) {
         speller = settings.layout.makeSpeller()
         held = state.filter { $0.type == EventType.key && ScanReader.takes($0) && $0.value != 0 }.map(\.code)
+        for event in state where event.type == EventType.led { read(event) }
         for code in held where KeyCode.isModifier(code) { _ = speller.keyWentDown(code) }
         guard hasLostEvents || !held.isEmpty else { return end(isWhole: false) }
         begin()
@@ -84,9 +96,19 @@ final class ScanReader {
         if scan == nil {
             followsCode = rules.now < deadline
             scan = Scan(strokes: held.filter(KeyCode.isModifier).map { Stroke(code: $0, isDown: true) })
+            scan?.isSpoilt = rules.now < tailEnd
+            tailEnd = .longAgo
+            if let isOn = capsLock.take() { speller.setCapsLock(isOn) }
         }
         deadline = rules.now + settings.gap
-        rules.wakeReader(of: source.id, at: deadline)
+        rules.set(&alarm, to: deadline)
+    }
+
+    private func add(_ text: String) {
+        guard !settings.endsCode(text) else { return end(isWhole: true) }
+        guard text != "\n" || scan?.text.isEmpty == false else { return }
+        scan?.length += text.unicodeScalars.count
+        if scan?.length ?? 0 <= Limits.codeLength { scan?.text += text } else { spoilAsTooLong() }
     }
 
     private func record(_ stroke: Stroke) {
@@ -99,8 +121,9 @@ final class ScanReader {
     }
 
     private func end(isWhole: Bool) {
-        guard let scan = scan.take() else { return }
-        rules.wakeReader(of: source.id, at: nil)
+        guard var scan = scan.take() else { return }
+        while scan.text.last == "\n" { scan.text.removeLast() }
+        rules.set(&alarm, to: nil)
         speller.codeEnded()
         guard !scan.text.isEmpty else {
             if !scan.isSpoilt { withheld.pass(scan.strokes, asTail: followsCode) }

@@ -113,6 +113,11 @@ public struct Calibration: Hashable, Sendable {
 
     public var numbers: [Double] { [forX.x, forX.y, forX.z, forY.x, forY.y, forY.z] }
 
+    /// The panel covers this share of the desktop, which is less than all where there are several monitors.
+    public var coverage: (x: Double, y: Double) {
+        (min(abs(forX.x) + abs(forX.y), 1), min(abs(forY.x) + abs(forY.y), 1))
+    }
+
     /// How long the screen's edges are on a panel of that size.
     public func screenSize(onPanel panel: (x: Double, y: Double)) -> (width: Double, height: Double) {
         let determinant = abs(forX.x * forY.y - forX.y * forY.x)

@@ -58,6 +58,8 @@ public final class Clone {
     /// Events were lost, and the source's state is about to be passed.
     public func forgetSourceKeys() { pointer?.forgetKeys() }
 
+    public func isDown(_ code: UInt16) -> Bool { stream.isDown(code) }
+
     public func setKey(_ code: UInt16, isDown: Bool) {
         guard !derives(key: code), isDown != stream.isDown(code) else { return }
         sendScanCode()

@@ -28,6 +28,8 @@ public enum KeyCode {
     static let finger: UInt16 = 0x145
     static let stylus: UInt16 = 0x14b
 
+    public static func isMouseButton(_ code: UInt16) -> Bool { (left..<0x118).contains(code) }
+
     static func isGamepadButton(_ code: UInt16) -> Bool {
         (0x120..<0x140).contains(code) || (0x2c0..<0x2e8).contains(code)
     }
@@ -68,8 +70,12 @@ public enum RelativeCode {
 
     static func fine(_ code: UInt16) -> UInt16? { code == 0x08 ? 0x0b : code == 0x06 ? 0x0c : nil }
 
-    static let x: UInt16 = 0x00
-    static let y: UInt16 = 0x01
+    public static let x: UInt16 = 0x00
+    public static let y: UInt16 = 0x01
+}
+
+public enum LEDCode {
+    public static let capsLock: UInt16 = 0x01
 }
 
 public enum AxisCode {

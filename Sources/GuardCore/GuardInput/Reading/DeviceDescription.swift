@@ -13,12 +13,12 @@ public struct Axis: Hashable, Sendable {
         self.resolution = resolution
     }
 
-    /// The end that the value is more than half way to, from the centre.
-    public func end(nearTo value: Int32) -> Key.Direction? {
-        let low = Int64(minimum)
-        let high = Int64(maximum)
-        let scaled = 4 * Int64(value)
-        return scaled > low + 3 * high ? .plus : scaled < 3 * low + high ? .minus : nil
+    /// The end that the value is more than half way to, from the centre. An axis that is held lets go nearer the
+    /// centre, at three eighths, so that one which wavers is one press.
+    public func end(nearTo value: Int32, isHeld: Bool = false) -> Key.Direction? {
+        let offset = 8 * (2 * Int64(value) - Int64(minimum) - Int64(maximum))
+        let threshold = (isHeld ? 3 : 4) * (Int64(maximum) - Int64(minimum))
+        return offset > threshold ? .plus : offset < -threshold ? .minus : nil
     }
 
     var span: Double { max(Double(maximum) - Double(minimum) + 1, 1) }
@@ -57,7 +57,9 @@ public struct DeviceDescription: Sendable {
     public var kind: DeviceKind? {
         let keys = codes[EventType.key] ?? []
         let isGamepad = keys.contains(where: KeyCode.isGamepadButton)
-        if isMultitouch || (axes[AxisCode.x] != nil && axes[AxisCode.y] != nil) {
+        // An encoder with many buttons spills into the codes of pens and touches.
+        let mayTouch = !isGamepad || hasProperty(PropertyCode.direct)
+        if isMultitouch || (mayTouch && axes[AxisCode.x] != nil && axes[AxisCode.y] != nil) {
             if keys.contains(KeyCode.pen) || keys.contains(KeyCode.stylus) { return .pen }
             if isMultitouch || keys.contains(KeyCode.touch) || (keys.contains(KeyCode.left) && !isGamepad) {
                 let movesPointer = keys.contains(KeyCode.finger) || (isMultitouch && hasProperty(PropertyCode.pointer))

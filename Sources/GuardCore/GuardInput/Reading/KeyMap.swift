@@ -6,10 +6,14 @@ public final class KeyMap {
     private let axes: Buffer<Axis?>
     private let touchesWithLeftButton: Bool
     private let isMultitouch: Bool
+    private let hasSurface: Bool
+    private let isGamepad: Bool
 
     public init(_ description: DeviceDescription, surface: Surface?) {
         touchesWithLeftButton = surface?.touchesWithLeftButton ?? false
         isMultitouch = surface.map { $0.reporting != .single } ?? false
+        hasSurface = surface != nil
+        isGamepad = surface == nil && description.kind == .gamepad
         let positions = [AxisCode.x, AxisCode.y, surface?.xCode, surface?.yCode]
         axes = Buffer(
             (0...AxisCode.last).map { code in
@@ -26,7 +30,14 @@ public final class KeyMap {
     public func isKeyAxis(_ code: UInt16) -> Bool { code <= AxisCode.last && axes[Int(code)] != nil }
 
     public func isPartOfContact(_ code: UInt16) -> Bool {
-        KeyCode.describesContact(code) || (code == KeyCode.left && touchesWithLeftButton)
+        (KeyCode.describesContact(code) && !isGamepad) || (code == KeyCode.left && touchesWithLeftButton)
+    }
+
+    public func isMouseButton(_ code: UInt16) -> Bool { !hasSurface && KeyCode.isMouseButton(code) }
+
+    /// Whether the event leaves its axis at that end, given that it was there.
+    public func keepsHeld(_ event: InputEvent, _ direction: Key.Direction) -> Bool {
+        axes[Int(event.code)]?.end(nearTo: event.value, isHeld: true) == direction
     }
 
     /// The key or switch that the event is about, or the end that it pushes an axis to.

@@ -70,7 +70,9 @@ public struct Surface {
     /// The standard radius stands in for one that cannot be measured here.
     @inline(never)
     public func reach(of radius: Radius, pixels: ScreenSize?) -> Reach {
-        Reach(radius, pixels: pixels, millimetres: millimetres) ?? .standard
+        // udev may give a matrix that puts every touch on one line.
+        let panel = (max(calibration.coverage.x, 1e-3), max(calibration.coverage.y, 1e-3))
+        return Reach(radius, pixels: pixels, millimetres: millimetres, panel: panel) ?? Reach(standardOn: panel)
     }
 
     public func point(of axes: ContactAxes) -> Point {

@@ -14,7 +14,7 @@ public struct ActionSettings: Equatable, Sendable {
 
     public struct Limit: Equatable, Sendable {
         public let count: Int
-        /// It is nil counts since the last reset.
+        /// With nil, it counts since the last reset.
         public let window: Interval?
 
         public init(count: Int, window: Interval?) {
@@ -49,6 +49,8 @@ public struct ActionSettings: Equatable, Sendable {
     }
 
     public static let defaultCooldown: Interval = .milliseconds(500)
+    /// A press that comes sooner than this after a release belongs to the same mash or double tap.
+    public static let mashPause: Interval = .milliseconds(300)
 
     public var name: String
     public var gesture: GestureKind = .press
@@ -61,6 +63,8 @@ public struct ActionSettings: Equatable, Sendable {
     public var settle: Interval = .zero
     public var cooldown: Interval = defaultCooldown
     public var quiet: Interval = .zero
+    /// It holds where neither `cooldown` nor `quiet` is written.
+    public var rejectsMashes: Bool = false
     public var limit: Limit?
     public var once: Bool = false
     public var confirm: Confirm?

@@ -7,7 +7,7 @@ public struct Binding: Equatable, Sendable {
         case anyKey
         case region(Region)
         case anywhere
-        /// What a scanner spells, by a glob. It is nil is `any`.
+        /// What a scanner spells, by a glob. `any` is nil.
         case code(String?)
 
         public var isCode: Bool { if case .code = self { true } else { false } }
@@ -67,7 +67,6 @@ public struct ButtonSettings: Equatable, Sendable {
     public var maxPress: Interval = .zero
     /// It is nil for its device's.
     public var radius: Radius?
-    /// It is nil for each action's cooldown.
     public var entryWait: Interval?
     /// The `within` of its tap actions.
     public var tapWindow: Interval = .milliseconds(400)
@@ -90,6 +89,12 @@ public struct ButtonSettings: Equatable, Sendable {
         self.name = name
         self.inputs = inputs
         self.actions = actions
+    }
+
+    public func entryWait(of action: ActionSettings) -> Interval {
+        let isTapped = action.whileBusy != nil && inputs.contains { $0.source.isPlace }
+        return entryWait
+            ?? max(min(action.cooldown, ActionSettings.defaultCooldown), isTapped ? ActionSettings.mashPause : .zero)
     }
 
     public func exists(in scene: String) -> Bool { scenes?.contains(scene) ?? true }

@@ -25,7 +25,7 @@ public struct DeviceEntry: Equatable, Sendable {
     }
 
     public struct Wake: Equatable, Sendable {
-        /// It is nil sleeps only on request.
+        /// With nil, it sleeps only on request.
         public var after: Interval?
         public var grace: Interval = .milliseconds(500)
         public var run: Command?

@@ -2,7 +2,9 @@
 public protocol Speller: AnyObject {
     /// It returns empty for a key that spells nothing, such as Shift.
     func keyWentDown(_ code: UInt16) -> String
-    func keyCameUp(_ code: UInt16)
+    /// An Alt code is spelt as Alt comes up.
+    func keyCameUp(_ code: UInt16) -> String
+    func setCapsLock(_ isOn: Bool)
     /// Forgets a dead key that waits for its letter.
     func codeEnded()
 }
@@ -20,6 +22,14 @@ public struct ScannerSettings: Equatable, Sendable {
     public var layout: any Layout
 
     public init(layout: any Layout) { self.layout = layout }
+
+    /// A key that comes this soon after the scanner was opened may be from the middle of a scan.
+    public var openingDoubt: Interval { min(gap / 3, .seconds(1)) }
+
+    /// Enter and Tab end a code however they are typed. Every line end is spelt as a line feed.
+    public func endsCode(_ text: String) -> Bool {
+        text == "\n" ? terminators.contains(28) || terminators.contains(96) : text == "\t" && terminators.contains(15)
+    }
 
     public static func == (left: ScannerSettings, right: ScannerSettings) -> Bool {
         (left.terminators, left.gap, left.layout.name) == (right.terminators, right.gap, right.layout.name)

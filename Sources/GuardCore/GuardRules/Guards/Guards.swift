@@ -62,6 +62,18 @@ final class Guards {
         return nil
     }
 
+    /// A mash is asked about last, since it says the least.
+    @inline(__always)
+    func obstacle(to press: Press?, of action: ActionID, in scope: TimerScope, gesture: Gesture.ID = 0) -> Obstacle? {
+        let other = obstacle(to: .gesture, of: action, in: scope, gesture: gesture)
+        guard let press, other == nil || other?.cause == .stopping else { return other }
+        let end = max(
+            buttons[action].settings.rejectsMashes ? press.mashEnd : .longAgo,
+            buttons[action].settings.gesture == .press ? press.edgeEnd : .longAgo)
+        guard press.began < end else { return other }
+        return Obstacle(end: timers.now + (end - press.began), cause: .quiet)
+    }
+
     /// Whether a gesture would wait for the action's work to end.
     func gathers(_ action: ActionID) -> Bool { wouldGather(action) && obstacle(to: .gathering, of: action) == nil }
 
@@ -154,7 +166,7 @@ final class Guards {
     /// So that the second half of a double tap cannot fall through to it.
     func startEntryWait(of button: ButtonID, forAtMost length: Interval) {
         for action in buttons[button].actions {
-            let wait = buttons[button].settings.entryWait ?? buttons[action].settings.cooldown
+            let wait = buttons[button].settings.entryWait(of: buttons[action].settings)
             states[action].entryEnd = max(states[action].entryEnd, timers.now + min(wait, length))
         }
     }
@@ -176,8 +188,8 @@ final class Guards {
         for (action, before) in changes.changedActions {
             var state = freshState(of: action)
             let settings = buttons[action].settings
-            let entryWait = buttons[buttons[action].button].settings.entryWait
-            state.entryEnd = min(states[action].entryEnd, timers.now + (entryWait ?? settings.cooldown))
+            let entryWait = buttons[buttons[action].button].settings.entryWait(of: settings)
+            state.entryEnd = min(states[action].entryEnd, timers.now + entryWait)
             states[action].recent.forgetExpired(at: timers.now, window: before.length(of: .limit))
             if settings.limit?.window != nil {
                 state.recent = states[action].recent

@@ -54,6 +54,7 @@ final class TimerScopes {
         var place: Place?
         /// When its last timer runs out.
         var end: Moment = .longAgo
+        var lastLanding: Moment = .longAgo
         /// The gestures and tap runs that wait there.
         var holds: Int = 0
     }
@@ -86,8 +87,10 @@ final class TimerScopes {
         var nearest: TimerScope?
         var least = Int64.max
         for index in spots.indices where spots[index].button == button && isRunning(spots[index]) {
+            let pause = spots[index].holds > 0 ? .zero : press.began - spots[index].lastLanding
             guard let place = spots[index].place, place.device ?? press.device == press.device,
-                let distance = press.source.reach.nearness(of: press.start, to: place.point), distance < least
+                let distance = press.source.reach.ofSpot(after: pause).nearness(of: press.start, to: place.point),
+                distance < least
             else { continue }
             nearest = spots[index].scope
             least = distance
@@ -250,10 +253,14 @@ final class TimerScopes {
     /// Makes it if need be. It returns nil for a gesture that has no spot.
     private func spot(for gesture: Gesture) -> Int? {
         guard case .spot = gesture.scope else { return nil }
-        if let index = spots.firstIndex(where: { $0.scope == gesture.scope }) { return index }
+        let landing = gesture.press?.began ?? .longAgo
+        if let index = spots.firstIndex(where: { $0.scope == gesture.scope }) {
+            spots[index].lastLanding = max(spots[index].lastLanding, landing)
+            return index
+        }
         spots.removeAll { !isRunning($0) }
         if spots.count >= TimerScopes.spotLimit { makeRoom(on: gesture.button) }
-        spots.append(Spot(scope: gesture.scope, button: gesture.button))
+        spots.append(Spot(scope: gesture.scope, button: gesture.button, lastLanding: landing))
         return spots.count - 1
     }
 

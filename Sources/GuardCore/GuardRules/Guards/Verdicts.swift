@@ -141,7 +141,7 @@ final class Verdicts {
     private func judge(_ gesture: Gesture, by action: ActionID) {
         if guards.gathers(action) { return gather(gesture, for: action) }
         if isDurable(action) && holdsForDisk(gesture, of: action, isForced: false) { return }
-        var obstacle = guards.obstacle(to: .gesture, of: action, in: gesture.scope, gesture: gesture.id)
+        var obstacle = guards.obstacle(to: gesture.press, of: action, in: gesture.scope, gesture: gesture.id)
         // A screen must not be dead while the daemon waits for another button's command.
         if obstacle?.cause == .stopping && onlyForwards(gesture, by: action) { obstacle = nil }
         agenda.add(.conclude(gesture, of: action, obstacle))
@@ -158,9 +158,11 @@ final class Verdicts {
     @inline(never)
     private func holdsForDisk(_ gesture: Gesture, of action: ActionID, isForced: Bool) -> Bool {
         if gate.putBehind(gesture, for: action, isForced: isForced) { return true }
-        guard
-            guards.obstacle(to: isForced ? .force : .gesture, of: action, in: gesture.scope, gesture: gesture.id) == nil
-        else { return false }
+        let obstacle =
+            isForced
+            ? guards.obstacle(to: .force, of: action)
+            : guards.obstacle(to: gesture.press, of: action, in: gesture.scope, gesture: gesture.id)
+        guard obstacle == nil else { return false }
         gate.hold(gesture, for: action, isForced: isForced)
         return true
     }

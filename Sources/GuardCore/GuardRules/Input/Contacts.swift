@@ -16,6 +16,9 @@ public final class Contacts {
         var isPalm: Bool
         var isDrag: Bool = false
         var hasMoved: Bool = false
+        var isStill: Bool = true
+        /// It has been this far from its start, to within half a percent of the panel.
+        var farthest: Int64 = 0
     }
 
     /// A sample that lies more than `radius` from the one before.
@@ -29,6 +32,8 @@ public final class Contacts {
     }
 
     private static let patience: Interval = .milliseconds(40)
+    /// A contact that has made no headway for this long is not scrolling.
+    private static let scrollPause: Interval = .milliseconds(200)
 
     private let timers: Timers
     private let presses: Presses
@@ -58,13 +63,21 @@ public final class Contacts {
             let doubted = doubt(about: contact.id).flatMap {
                 contact.source.reach.nearness(of: doubts[$0].point, to: point)
             }
-            let distance = min(contact.source.reach.nearness(of: contact.position, to: point) ?? .max, doubted ?? .max)
+            let reach = contact.isStill ? contact.source.reach.atRest : contact.source.reach
+            let distance = min(reach.nearness(of: contact.position, to: point) ?? .max, doubted ?? .max)
             if distance < least {
                 nearest = contact.id
                 least = distance
             }
         }
         return nearest
+    }
+
+    /// A contact that stood still and has come up, and whose lift is still held back.
+    public func liftedTap(on device: DeviceID) -> PressID? {
+        contacts.first {
+            $0.source.id == device && $0.isStill && !presses.isDown($0.id) && forwarder.isForwarded($0.id)
+        }?.id
     }
 
     /// The contacts that count towards `fingers`, oldest first: those that are down, or else those whose lift is held
@@ -175,6 +188,7 @@ public final class Contacts {
 
     private func move(_ index: Int, to point: Point) -> Bool {
         contacts[index].position = point
+        if !contacts[index].isDrag { noteHeadway(of: index) }
         // A finger that turns out to be a palm is no tap or hold either.
         if !contacts[index].isDrag,
             contacts[index].isPalm || !contacts[index].source.reach.joins(contacts[index].start, point)
@@ -182,6 +196,15 @@ public final class Contacts {
             becomeDrag(index)
         }
         return contacts[index].isDrag || !contacts[index].source.isSteady
+    }
+
+    private func noteHeadway(of index: Int) {
+        let reach = contacts[index].source.reach
+        if !reach.atRest.joins(contacts[index].start, contacts[index].position) { contacts[index].isStill = false }
+        let distance = reach.distance(from: contacts[index].start, to: contacts[index].position)
+        guard distance >= max(contacts[index].farthest + reach.percent / 2, reach.percent) else { return }
+        contacts[index].farthest = distance
+        presses.postponeCut(of: contacts[index].id, until: timers.now + Contacts.scrollPause)
     }
 
     @inline(never)

@@ -182,6 +182,7 @@ final class Gestures {
             if followed[index].holdsReached > 0 || !taps.finishRun(joinedBy: press, of: button) {
                 followed[index].holdsReached += 1
                 let reached = followed[index].holdsReached
+                if reached == 1 && buttons[button].onlyHolds { agenda.add(.holdWasReached(id)) }
                 if reached == buttons[button].holdTimes.count { fireHold(reached, of: press, on: button) }
             }
         } else if let due = repeats.firstIndex(where: { $0.press == id && $0.next <= timers.now }) {
@@ -207,7 +208,7 @@ final class Gestures {
         // A switch's state is never rejected, but waits.
         var weakest: Forwarder.Withholding = buttons[button].isSwitch ? .none : .always
         for action in buttons[button].actions {
-            let reason = guards.obstacle(to: .gesture, of: action, in: scope)?.cause.reason
+            let reason = guards.obstacle(to: press, of: action, in: scope)?.cause.reason
             weakest = min(weakest, reason.map { Forwarder.Withholding(for: $0, of: press) } ?? .none)
         }
         return weakest

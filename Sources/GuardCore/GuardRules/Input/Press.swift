@@ -21,7 +21,7 @@ public struct Source {
     public var reach: Reach
     public let id: DeviceID
     /// Whether it has a clone, if only on trial.
-    let isFiltered: Bool
+    public private(set) var isFiltered: Bool
     let isSteady: Bool
     public let watchesForStuck: Bool
 
@@ -31,6 +31,13 @@ public struct Source {
         isFiltered = entry.access.filters
         isSteady = entry.isSteady
         watchesForStuck = entry.stuck != nil
+    }
+
+    /// Its presses have no say in what the clone gets.
+    public var unfiltered: Source {
+        var source = self
+        source.isFiltered = false
+        return source
     }
 }
 
@@ -53,10 +60,10 @@ public struct Landing {
 /// One input's time down, bounces included, as the stages after `Presses` know it.
 public struct Press {
     public let id: PressID
-    let began: Moment
+    public let began: Moment
     /// Where a contact landed.
     let start: Point
-    let source: Source
+    public let source: Source
     /// Of a chord, the one that came down last. It is nil for a contact.
     public let key: Key?
     /// It is nil for an input that presses nothing, which is followed only to bridge its dropouts.
@@ -64,6 +71,10 @@ public struct Press {
     let isWildcard: Bool
     /// It has been more than `radius` from its start, or has become a palm.
     var isDrag: Bool = false
+    /// The pause after its button's last release ends then.
+    var mashEnd: Moment = .longAgo
+    /// The pause after a tap on the other side of a rectangle's edge ends then.
+    var edgeEnd: Moment = .longAgo
 
     init(_ id: PressID, _ route: Route?, key: Key? = nil, start: Point, on source: Source, at began: Moment) {
         self.id = id
@@ -76,6 +87,7 @@ public struct Press {
     }
 
     var device: DeviceID { source.id }
+    var hasCrossedEdge: Bool { began < edgeEnd }
 }
 
 /// A gesture on its way through an action's guards.

@@ -23,12 +23,23 @@ public final class Presses {
         fileprivate var chatterTimer: Timers.Handle = .none
         /// The place of its chord among the button's inputs.
         fileprivate var chord: Int32?
+        fileprivate var timeDown: TimeDown = TimeDown(from: .longAgo)
+        /// `max_press` waits until then, since the contact is scrolling slowly.
+        fileprivate var movingUntil: Moment = .longAgo
         fileprivate var isDoubted: Bool = false
-        /// It was rejected as it began.
-        fileprivate var isRefused: Bool = false
-        public fileprivate(set) var isIgnored: Bool = false
+        fileprivate var phase: Phase = .underWay
 
         public var isDown: Bool { upSince == .never }
+        public var isIgnored: Bool { if case .ignored = phase { true } else { false } }
+        fileprivate var isRefused: Bool { if case .refused = phase { true } else { false } }
+    }
+
+    fileprivate enum Phase {
+        case underWay
+        /// It was rejected as it began.
+        case refused(Reason)
+        /// It is over, or came down unseen. Where `max_press` ended it, this was its route.
+        case ignored(cutFrom: Route?)
     }
 
     /// Oldest first. Presses may end while it is being walked.
@@ -51,14 +62,16 @@ public final class Presses {
     private let gestures: Gestures
     private let switches: Switches
     private let verdicts: Verdicts
+    private let mashes: Mashes
     private let forwarder: Forwarder
     private var held: Buffer<Held> = Buffer()
     private var lastID: PressID = 0
 
     init(
         _ shared: SharedOwners, sleep: Sleep, gestures: Gestures, switches: Switches, verdicts: Verdicts,
-        forwarder: Forwarder
+        mashes: Mashes, forwarder: Forwarder
     ) {
+        self.mashes = mashes
         agenda = shared.agenda
         timers = shared.timers
         buttons = shared.buttons
@@ -103,6 +116,12 @@ public final class Presses {
             refusal: refusal)
     }
 
+    /// No button maps it, and it is followed only to hide its bounces.
+    public func mouseButtonWentDown(_ key: Key, on source: Source) {
+        let press = newPress(nil, key: key, start: .origin, on: source)
+        begin(Held(press: press, chatter: ButtonSettings.defaultChatter), refusal: nil)
+    }
+
     /// Down and up at one instant.
     public func click(_ key: Key, _ route: Route, on source: Source, refusal: Reason?) {
         let press = newPress(route, key: key, start: .origin, on: source)
@@ -133,7 +152,8 @@ public final class Presses {
 
     func contactWasFound(_ landing: Landing, isForwarded: Bool) -> PressID {
         let press = newPress(nil, key: nil, start: landing.point, on: landing.source)
-        held.append(Held(press: press, chatter: landing.bridge, isIgnored: !isForwarded))
+        held.append(
+            Held(press: press, chatter: landing.bridge, phase: isForwarded ? .underWay : .ignored(cutFrom: nil)))
         if isForwarded { forwarder.pressCounted(press) }
         return press.id
     }
@@ -145,6 +165,8 @@ public final class Presses {
         timers.cancel(held[index].lengthTimer)
         held[index].press = Press(
             id, landing.route, start: landing.point, on: landing.source, at: held[index].press.began)
+        mashes.forget(id)
+        mashes.mark(&held[index].press)
         held[index].chatter = chatter(of: landing)
         held[index].countsAt = .never
         guard let button = landing.route?.button else { return forwarder.pressCounted(held[index].press) }
@@ -158,8 +180,15 @@ public final class Presses {
     func becameDrag(_ id: PressID) {
         guard let index = index(of: id), !held[index].isIgnored else { return }
         held[index].press.isDrag = true
+        mashes.forget(id)
         gestures.pressBecameDrag(held[index].press)
         forwarder.pressBecameDrag(id)
+    }
+
+    func postponeCut(of id: PressID, until end: Moment) {
+        guard let index = index(of: id), cutMoment(of: index) < end else { return }
+        held[index].movingUntil = end
+        if held[index].countsAt == .never && !held[index].isRefused { awaitCut(of: index) }
     }
 
     /// While a contact's position is in doubt, its `min_press` and holds wait.
@@ -173,9 +202,20 @@ public final class Presses {
     public func lift(_ id: PressID) {
         guard let index = index(of: id), held[index].isDown else { return }
         held[index].upSince = timers.now
+        noteRelease(of: index)
         guard held[index].chatter > .zero else { return end(id, interrupted: false) }
         held[index].chatterTimer = timers.set(.chatterOver(id), at: timers.now + held[index].chatter)
         gestures.inputCameUp(id)
+    }
+
+    /// Another key has come down, so what follows beyond the usual window is typing and no bounce.
+    public func shortenWindow(of id: PressID) {
+        guard let index = index(of: id), !held[index].isDown, held[index].chatter > ButtonSettings.defaultChatter else {
+            return
+        }
+        let end = held[index].upSince + ButtonSettings.defaultChatter
+        guard end > timers.now else { return self.end(id, interrupted: false) }
+        held[index].chatterTimer = timers.move(held[index].chatterTimer, to: end, as: .chatterOver(id))
     }
 
     /// The input came back inside the `chatter` window.
@@ -185,6 +225,10 @@ public final class Presses {
         timers.cancel(held[index].chatterTimer)
         held[index].upSince = .never
         gestures.inputCameBack(id)
+        if held[index].countsAt != .never, let button = held[index].press.button {
+            held[index].timeDown.cameBack(at: timers.now)
+            awaitLength(buttons[button].settings.minPress, of: index)
+        }
         checkLength(of: id)
     }
 
@@ -229,8 +273,10 @@ public final class Presses {
     /// `max_press` ends it as if it had been released.
     func cut(_ id: PressID) {
         guard let index = index(of: id), !held[index].isIgnored else { return }
+        let press = held[index].press
+        noteRelease(of: index)
         close(held[index], interrupted: false, isInputDown: true)
-        startIgnoring(index)
+        startIgnoring(index, cutFrom: press.button.map { Route(to: $0, isWildcard: press.isWildcard) })
     }
 
     /// The contact is stuck.
@@ -238,7 +284,7 @@ public final class Presses {
         guard let index = index(of: id), !held[index].isIgnored else { return }
         close(held[index], interrupted: true, isInputDown: true)
         gestures.dropWaiting(around: held[index].press)
-        startIgnoring(index)
+        startIgnoring(index, cutFrom: nil)
     }
 
     /// The key is stuck. Returns what stands for it until it is gone.
@@ -249,19 +295,25 @@ public final class Presses {
         return id
     }
 
+    /// The press has reached its first hold.
+    func silenceKeys(ofChord id: PressID) {
+        if let index = index(of: id), held[index].chord != nil { silenceKeys(of: held[index]) }
+    }
+
     @inline(__always)
     private func begin(_ new: Held, refusal: Reason?, hasLength: Bool = true) {
         held.append(new)
         let index = held.count - 1
         let isAsleep = sleep.swallowsPress(on: new.press.device)
         if let reason = isAsleep ? .asleep : refusal {
-            held[index].isRefused = true
+            held[index].phase = .refused(reason)
             return verdicts.reject(new.press, as: reason, gap: nil)
         }
         guard let button = new.press.button else { return forwarder.pressCounted(new.press) }
         gestures.pressBegan(new.press)
         let minPress = buttons[button].settings.minPress
         if minPress > .zero && hasLength && new.press.key?.isStep != true {
+            held[index].timeDown = TimeDown(from: timers.now)
             awaitLength(minPress, of: index)
         } else {
             count(index)
@@ -270,18 +322,37 @@ public final class Presses {
 
     @inline(never)
     private func awaitLength(_ minPress: Interval, of index: Int) {
-        held[index].countsAt = held[index].press.began + minPress
-        held[index].lengthTimer = timers.set(
-            .lengthReached(held[index].press.id), at: max(held[index].countsAt, timers.now))
+        held[index].countsAt = held[index].timeDown.reaches(minPress, began: held[index].press.began)
+        setLengthTimer(of: index, to: held[index].countsAt)
+    }
+
+    private func awaitCut(of index: Int) {
+        if case let cut = cutMoment(of: index), cut != .never { setLengthTimer(of: index, to: cut) }
+    }
+
+    private func setLengthTimer(of index: Int, to moment: Moment) {
+        held[index].lengthTimer = timers.move(
+            held[index].lengthTimer, to: max(moment, timers.now), as: .lengthReached(held[index].press.id))
+    }
+
+    /// A spike, an extra finger or a rebound is no release, or it would block the real press after it.
+    private func noteRelease(of index: Int) {
+        let press = held[index].press
+        if held[index].countsAt != .never { return held[index].timeDown.cameUp(at: timers.now) }
+        if case .refused(let reason) = held[index].phase, reason != .asleep { return }
+        guard case .ignored(let route?) = held[index].phase else { return mashes.inputCameUp(press) }
+        mashes.inputCameUp(
+            Press(press.id, route, key: press.key, start: press.start, on: press.source, at: press.began))
     }
 
     @inline(__always)
     private func count(_ index: Int) {
         gestures.pressCounted(held[index].press)
-        if held[index].chord != nil { silenceKeys(of: held[index]) }
+        if held[index].chord != nil, let button = held[index].press.button, !buttons[button].onlyHolds {
+            silenceKeys(of: held[index])
+        }
         if switches.exist { switches.pressCounted(held[index].press) }
-        guard case let cut = cutMoment(of: index), cut != .never else { return }
-        held[index].lengthTimer = timers.set(.lengthReached(held[index].press.id), at: max(cut, timers.now))
+        awaitCut(of: index)
     }
 
     @inline(never)
@@ -295,7 +366,7 @@ public final class Presses {
         guard let button = held[index].press.button, buttons[button].settings.maxPress > .zero,
             !held[index].press.isDrag
         else { return .never }
-        return held[index].press.began + buttons[button].settings.maxPress
+        return max(held[index].press.began + buttons[button].settings.maxPress, held[index].movingUntil)
     }
 
     private func close(_ ended: Held, interrupted: Bool, isInputDown: Bool) {
@@ -305,21 +376,24 @@ public final class Presses {
         gestures.pressEnded(ended.press.id, cameUp: interrupted ? nil : min(ended.upSince, timers.now))
     }
 
-    private func startIgnoring(_ index: Int) {
+    private func startIgnoring(_ index: Int, cutFrom route: Route?) {
         let press = held[index].press
         held[index].press = Press(press.id, nil, key: press.key, start: press.start, on: press.source, at: press.began)
-        held[index].isIgnored = true
+        held[index].phase = .ignored(cutFrom: route)
         held[index].countsAt = .never
     }
 
     private func ignore(_ key: Key, chatter: Interval, on source: Source) -> PressID {
-        held.append(Held(press: newPress(nil, key: key, start: .origin, on: source), chatter: chatter, isIgnored: true))
+        let press = newPress(nil, key: key, start: .origin, on: source)
+        held.append(Held(press: press, chatter: chatter, phase: .ignored(cutFrom: nil)))
         return lastID
     }
 
     private func newPress(_ route: Route?, key: Key?, start: Point, on source: Source) -> Press {
         lastID += 1
-        return Press(lastID, route, key: key, start: start, on: source, at: timers.now)
+        var press = Press(lastID, route, key: key, start: start, on: source, at: timers.now)
+        mashes.mark(&press)
+        return press
     }
 
     private func chatter(of landing: Landing) -> Interval {

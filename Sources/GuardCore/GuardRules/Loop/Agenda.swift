@@ -6,6 +6,7 @@ enum Step {
     case pressIsGone(PressID)
     case contactWasJudged(Gesture, by: ActionID, Obstacle?)
     case cut(PressID)
+    case holdWasReached(PressID)
     // For Gestures.
     case reachMilestones(PressID)
     case pressWasAccepted(Press, by: ActionID, work: WorkID?)

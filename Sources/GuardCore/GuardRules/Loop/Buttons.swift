@@ -20,6 +20,11 @@ public final class Buttons {
         let hasWildcard: Bool
         /// Its acceptances would give typing away.
         let isSecret: Bool
+        let rejectsMashes: Bool
+        /// A tap across its edge is half of a double tap for this long. It is zero where taps are meant to repeat.
+        let doubleTapPause: Interval
+        /// As a chord, it takes nothing from its keys until it fires.
+        public let onlyHolds: Bool
         fileprivate(set) var position: Int = 0
         fileprivate(set) var group: GroupID?
         public fileprivate(set) var isInScene: Bool = true
@@ -43,6 +48,10 @@ public final class Buttons {
                 $0.source == .anyKey || $0.source == .anywhere || $0.source.isCode
             }
             isSecret = settings.takesAnyKey && !settings.reveals
+            rejectsMashes = settings.actions.contains { $0.rejectsMashes }
+            let pause = settings.actions.filter { $0.gesture == .press }.map { max($0.cooldown, $0.quiet) }.max()
+            doubleTapPause = min(pause ?? .zero, ActionSettings.mashPause)
+            onlyHolds = settings.actions.allSatisfy { $0.gesture == .hold }
         }
     }
 

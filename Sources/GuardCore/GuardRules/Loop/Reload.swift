@@ -19,6 +19,7 @@ public struct Reload {
         let removed = Set(outdated.filter { $0.isRemoved }.map { $0.button })
         removed.forEach(rules.readiness.forget)
         removed.forEach(rules.scopes.clear)
+        removed.forEach(rules.mashes.clear)
         // Groups get new ids, so what waits for a review is spelt out first.
         var unreviewed: [ButtonID] = []
         rules.staleButtons.takeEach { if !removed.contains($0) { unreviewed.append($0) } }

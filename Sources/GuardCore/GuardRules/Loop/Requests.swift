@@ -32,6 +32,7 @@ public struct Requests {
             cancel(button, runningToo: true)
             rules.scopes.clear(button)
             rules.lifts.clear(button)
+            rules.mashes.clear(button)
             rules.guards.reset(button)
             rules.staleButtons.add(button)
         }

@@ -32,6 +32,7 @@ public final class Rules {
     let gate: DurableGate
     let ends: DurableEnds
     let scopes: TimerScopes
+    let mashes: Mashes
     let guards: Guards
     let scenes: Scenes
     let verdicts: Verdicts
@@ -39,7 +40,6 @@ public final class Rules {
     let gestures: Gestures
     let lifts: Lifts
     var corrections: Corrections = Corrections()
-    private var readerTimers: [DeviceID: Timers.Handle] = [:]
 
     public init(_ configuration: Configuration, mode: Mode, scene: String?, lastSeq: UInt64, now: Moment) {
         timers = Timers(now: now)
@@ -60,6 +60,7 @@ public final class Rules {
         work = WorkTable(shared, commands: commands, ends: ends)
         gate = DurableGate(shared)
         scopes = TimerScopes(shared)
+        mashes = Mashes(shared)
         forwarder = Forwarder(shared)
         sleep = Sleep(shared, commands: commands)
         guards = Guards(
@@ -72,7 +73,8 @@ public final class Rules {
             shared, taps: taps, verdicts: verdicts, guards: guards, scopes: scopes, forwarder: forwarder)
         switches = Switches(shared, gestures: gestures, guards: guards)
         presses = Presses(
-            shared, sleep: sleep, gestures: gestures, switches: switches, verdicts: verdicts, forwarder: forwarder)
+            shared, sleep: sleep, gestures: gestures, switches: switches, verdicts: verdicts, mashes: mashes,
+            forwarder: forwarder)
         lifts = Lifts(shared, presses: presses, scenes: scenes, guards: guards)
         stuck = StuckWatch(shared, presses: presses, lifts: lifts, commands: commands)
         contacts = Contacts(shared, presses: presses, stuck: stuck, lifts: lifts, forwarder: forwarder)
@@ -116,9 +118,9 @@ public final class Rules {
         readiness.announce()
     }
 
-    public func wakeReader(of device: DeviceID, at moment: Moment?) {
-        let timer = timers.move(readerTimers[device] ?? .none, to: moment, as: .readerDue)
-        readerTimers[device] = moment == nil ? nil : timer
+    /// Makes the engine look at its devices then, in place of when the alarm was set for.
+    public func set(_ alarm: inout ReaderAlarm, to moment: Moment?) {
+        alarm.timer = timers.move(alarm.timer, to: moment, as: .readerDue)
     }
 
     /// Past the limit, older codes lose their timers.
@@ -170,6 +172,7 @@ public final class Rules {
         case .cut(let press):
             lifts.appMayClick(press)
             presses.cut(press)
+        case .holdWasReached(let press): presses.silenceKeys(ofChord: press)
         case .reachMilestones(let press): gestures.reachMilestones(of: press)
         case .pressWasAccepted(let press, let action, let work):
             gestures.pressWasAccepted(press, by: action, work: work)
@@ -226,6 +229,12 @@ public final class Rules {
         case .idle(let entry): idle.fire(entry)
         }
     }
+}
+
+public struct ReaderAlarm {
+    fileprivate var timer: Timers.Handle = .none
+
+    public init() {}
 }
 
 /// What nearly every owner needs.

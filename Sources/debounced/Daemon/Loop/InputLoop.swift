@@ -101,7 +101,8 @@ final class InputLoop {
         }
         devices.append(device)
         lights.devicesChanged()
-        device.attached = engine.attach(device.description, entry: device.effectiveEntry, state: device.evdev.state())
+        device.attached = engine.attach(
+            device.description, entry: device.effectiveEntry, state: device.evdev.state(), isInUse: true)
         muteNeedlessEvents(of: device)
     }
 

@@ -12,6 +12,7 @@ package final class Playback {
         var device: Device?
         /// It is nil where only the end is left.
         var frame: Frame?
+        var hasBegun: Bool = false
         var hasEnded: Bool = false
 
         init(_ track: Track) throws(Failure) {
@@ -54,7 +55,7 @@ package final class Playback {
             let entry = choose(index, player.description)
             guard entry != player.device?.entry else { continue }
             player.device.map(engine.detach)
-            player.device = entry.map { engine.attach(player.description, entry: $0) }
+            player.device = entry.map { engine.attach(player.description, entry: $0, isInUse: player.hasBegun) }
         }
     }
 
@@ -72,6 +73,7 @@ package final class Playback {
             if nextPlayer == nil { engine.inputEnded() }
             return
         }
+        player.hasBegun = true
         if let device = player.device { engine.receive(frame, from: device) }
         // A line that cannot be read ends its recording.
         player.frame = nil

@@ -50,6 +50,8 @@ final class DeviceManager {
         watcher = try Watcher(queue: queue)
     }
 
+    var descriptions: [DeviceDescription] { known.values.compactMap(\.description).filter { $0.clonedNode == nil } }
+
     func start(with configuration: Configuration) throws(Failure) {
         hotplug = try Hotplug(udev: udev, watcher: watcher) { [unowned self] handled in
             for (node, device) in known where handled.contains(node.number) { device.mayHaveChanged = true }
@@ -184,6 +186,8 @@ final class DeviceManager {
     }
 
     private func adopt(_ live: LiveDevice, as device: Known, at node: DeviceNode) {
+        // Whoever hears that the scanner is read may scan at once.
+        if let doubt = live.entry.scanner?.openingDoubt { usleep(UInt32(doubt.microseconds)) }
         device.live = live
         device.lastComplaint = nil
         let verb = [.filter: "filtering", .exclusive: "holding"][live.effectiveEntry.access] ?? "reading"

@@ -2,7 +2,8 @@ import Formats
 import Host
 import Support
 
-/// The configuration that the daemon starts with: that of the files, or else the last good one of their path.
+/// The configuration that the daemon starts with: that of the files, or else the last good one of their path, or
+/// else the safest reading of what an earlier release accepted.
 struct FirstConfiguration {
     let loaded: LoadedConfiguration
     /// Reloads read this.
@@ -10,6 +11,7 @@ struct FirstConfiguration {
     let lastGood: LastGoodConfiguration?
     /// What is wrong with the files.
     let failure: Failure?
+    private(set) var isSafestReading: Bool = false
 
     init(_ wanted: ConfigSource, stateFolder: String) throws(Failure) {
         var source = wanted
@@ -20,7 +22,9 @@ struct FirstConfiguration {
             loaded = new
             failure = nil
         case .failure(let error):
-            guard let old = lastGood?.load() else { throw error }
+            let kept = lastGood?.load()
+            guard let old = kept ?? (try? source.load(takesSafestReading: true)) else { throw error }
+            isSafestReading = kept == nil
             source.stay()
             loaded = old
             failure = error

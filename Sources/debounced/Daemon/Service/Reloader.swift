@@ -10,6 +10,7 @@ final class Reloader {
     private var failure: Failure?
     private var hasSignalWaiting: Bool = false
     private let firstSource: ConfigSource
+    private let standIn: String
     private let source: Confined<ConfigSource>
     private let lastGood: LastGoodConfiguration?
     private let comparer: FileComparer
@@ -26,6 +27,7 @@ final class Reloader {
         loaded = first.loaded
         failure = first.failure
         firstSource = first.source
+        standIn = first.isSafestReading ? "the safest reading of the files" : "the last good configuration"
         source = Confined(first.source, to: setupQueue)
         lastGood = first.lastGood
         comparer = FileComparer(queue: queue)
@@ -39,12 +41,12 @@ final class Reloader {
     /// It is called once, before the input loop starts. It returns false if the files had errors.
     func announceStart() -> Bool {
         guard let failure else {
-            Reloader.report(loaded)
+            Reloader.report(loaded, warnings: Warnings.about(loaded, on: .thisMachine()).map(\.description))
             lastGood?.keep(loaded.files)
             return true
         }
         let buttons = counted(loaded.configuration.buttons.count, "button")
-        Reloader.report(failure, outcome: "going on with the last good configuration, which has \(buttons)")
+        Reloader.report(failure, outcome: "going on with \(standIn), which has \(buttons)")
         return false
     }
 
@@ -53,26 +55,30 @@ final class Reloader {
         Log.warning("the reload failed; " + outcome)
     }
 
-    private static func report(_ loaded: LoadedConfiguration) {
-        for warning in Warnings.about(loaded, on: .thisMachine()) { Log.warning(warning.description) }
+    private static func report(_ loaded: LoadedConfiguration, warnings: [String]) {
+        warnings.forEach(Log.warning)
         Log.info("loaded \(counted(loaded.configuration.buttons.count, "button")) from \(loaded.source)")
     }
 
-    /// A configuration with errors changes nothing.
-    func reload(_ done: @escaping (Failure?) -> Void) {
-        let finish = Confined({ done(self.finish($0)) }, to: queue)
+    /// A configuration with errors changes nothing. `done` gets the errors, or else the warnings.
+    func reload(_ done: @escaping (Failure?, _ warnings: [String]) -> Void) {
+        let finish = Confined({ done(self.finish($0), $1) }, to: queue)
         source.async { [source, loop, devices, lastGood] _ in
             let result = Result { () throws(Failure) in try source.value.loadAndStay() }
+            var warnings: [String] = []
             if case .success(let new) = result {
-                Reloader.report(new)
                 loop.send { $0.reconfigure(new.configuration) }
                 devices?.value.apply(new.configuration)
                 lastGood?.keep(new.files)
+                var machine = Warnings.Machine.thisMachine()
+                machine.devices = devices?.value.descriptions
+                warnings = Warnings.about(new, on: machine).map(\.description)
+                Reloader.report(new, warnings: warnings)
             }
-            loop.send { loop in
+            loop.send { [warnings] loop in
                 loop.engine.endMoment()
                 loop.engine.publish(.reload(succeeded: (try? result.get()) != nil))
-                loop.afterEffects { finish.value(result) }
+                loop.afterEffects { finish.value(result, warnings) }
             }
         }
     }
@@ -92,7 +98,7 @@ final class Reloader {
         let goOn = queue.callback { [self] (_: Void) in
             hasSignalWaiting = false
             let record = history.note(.reload, uid: uid, signal: "SIGHUP")
-            reload { record($0.map { RequestError(.badConfig, $0.message) }) }
+            reload { failure, _ in record(failure.map { RequestError(.badConfig, $0.message) }) }
         }
         source.async { _ in goOn(()) }
     }

@@ -86,7 +86,10 @@ final class RequestHandler {
             guard client.isPrivileged else {
                 return answer(.failure(RequestError(.denied, "only root and the daemon's user may reload")))
             }
-            reloader.reload { answer($0.map { .failure(RequestError(.badConfig, $0.message)) } ?? .success(nil)) }
+            reloader.reload { failure, warnings in
+                answer(
+                    failure.map { .failure(RequestError(.badConfig, $0.message)) } ?? .success(ReloadReply(warnings)))
+            }
         }
     }
 

@@ -18,6 +18,9 @@ struct ActionDecoder {
     let isGuarded: Bool
     /// Each of its inputs is one that is pressed in quick succession.
     let hasQuickInputs: Bool
+    /// It is a filtered key that sets only `chatter`.
+    let isMended: Bool
+    let isUnfilteredWheel: Bool
 
     func action(named name: String?, _ own: Layer) -> DecodedAction {
         let fields = own.fields
@@ -70,14 +73,21 @@ struct ActionDecoder {
         let independent = Settings.guards.names().filter { $0 != "while_busy" && $0 != "cooldown" }
         inherited.apply(independent, from: \.action, to: &action)
         if fields.has("run") || fields.has("ack") || action.ack != nil {
+            if isUnfilteredWheel && action.run != nil && action.gesture == .press {
+                action.whileBusy = .gather
+            }
             inherited.apply(["while_busy"], from: \.action, to: &action)
         } else {
             fields.refuse(["while_busy"], "cannot apply: without run or ack the action is never busy")
         }
         let wantsQuickRepeats =
             hasQuickInputs || action.repeats != nil || action.settle > .zero || action.whileBusy == .gather
-        if wantsQuickRepeats { action.cooldown = .zero }
+        if wantsQuickRepeats || isMended { action.cooldown = .zero }
         let ownLayers = button == nil ? 1 : 2
         inherited.apply(["cooldown"], from: \.action, to: &action, depth: wantsQuickRepeats ? ownLayers : .max)
+        let isSingle = action.gesture == .press || (action.gesture == .tap && action.taps == 1)
+        action.rejectsMashes =
+            isSingle && action.confirm == nil && action.cooldown > .zero && inherited.origins["cooldown"] == nil
+            && inherited.origins["quiet"] == nil
     }
 }

@@ -16,6 +16,8 @@ package struct ButtonOrigins {
 }
 
 struct ButtonDecoder {
+    private static let ofMendedKey: Set<String> = ["key", "device", "inputs", "chatter"]
+
     let inputs: InputDecoder
     let defaults: Layer?
     let problems: Problems
@@ -44,9 +46,14 @@ struct ButtonDecoder {
         }
         origins.own = inherited.origins.merging(fields.places(of: Settings.button.names())) { $1 }
 
+        let isMended =
+            fields.has("chatter") && button.inputs.allSatisfy { $0.source.keys.count == 1 && inputs.mayBeFiltered($0) }
+            && Section.button.settings.allSatisfy { !fields.has($0) || ButtonDecoder.ofMendedKey.contains($0) }
+        let isWheel = button.inputs.allSatisfy { $0.source.keys.contains(where: \.isStep) && !inputs.mayBeFiltered($0) }
         let decoder = ActionDecoder(
             button: fields.has("actions") ? layer : nil, defaults: button.takesAnyKey ? nil : defaults,
-            isGuarded: isGuarded, hasQuickInputs: button.inputs.allSatisfy(\.source.isPressedQuickly))
+            isGuarded: isGuarded, hasQuickInputs: button.inputs.allSatisfy(\.source.isPressedQuickly),
+            isMended: isMended, isUnfilteredWheel: isWheel)
         let actions = actions(of: layer, by: decoder)
         if fields.has("actions") { origins.inheritable = fields.places(of: Section.action.settings) }
         button.actions = actions.map(\.settings)

@@ -19,14 +19,18 @@ package enum ConfigSource: Sendable {
           touch: {region: anywhere}
         """
 
-    package func load() throws(Failure) -> LoadedConfiguration {
+    package func load(takesSafestReading: Bool = false) throws(Failure) -> LoadedConfiguration {
         switch self {
         case .file(let path):
-            return try LoadedConfiguration(files: ConfigSource.read(DropIns.paths(with: path)))
+            let files = try ConfigSource.read(DropIns.paths(with: path))
+            return try LoadedConfiguration(
+                files: DropIns.withoutClashes(files, ofAnyYML: takesSafestReading),
+                takesSafestReading: takesSafestReading)
         case .standard:
             // A file that cannot be read is an error, and no reason to fall back.
-            let isAbsent = access(ConfigSource.standardPath, F_OK) != 0 && errno == ENOENT
-            return try (isAbsent ? ConfigSource.builtIn : .file(ConfigSource.standardPath)).load()
+            let isAbsent = access(DropIns.main(at: ConfigSource.standardPath), F_OK) != 0 && errno == ENOENT
+            let source = isAbsent ? ConfigSource.builtIn : .file(ConfigSource.standardPath)
+            return try source.load(takesSafestReading: takesSafestReading)
         case .builtIn:
             return try LoadedConfiguration(files: [(ConfigSource.builtInName, Array(ConfigSource.builtInText.utf8))])
         }
@@ -35,7 +39,7 @@ package enum ConfigSource: Sendable {
     /// Once the file in `/etc` has been found, its absence is an error. Falling back would take every guard away.
     package mutating func loadAndStay() throws(Failure) -> LoadedConfiguration {
         let loaded = try load()
-        if loaded.source == ConfigSource.standardPath { stay() }
+        if loaded.source != ConfigSource.builtInName { stay() }
         return loaded
     }
 
@@ -58,19 +62,19 @@ package enum ConfigSource: Sendable {
     /// These are the files that a reload would read now, by path. It is nil where that cannot be told.
     package var presentFiles: [String: [UInt8]]? {
         guard let path else { return nil }
-        if case .standard = self, Files.status(of: path) == nil { return [:] }
+        if case .standard = self, Files.status(of: DropIns.main(at: path)) == nil { return [:] }
         guard let paths = try? DropIns.paths(with: path) else { return nil }
-        var files: [String: [UInt8]] = [:]
+        var files: [(name: String, bytes: [UInt8])] = []
         for path in paths where Files.status(of: path) != nil {
             // Reading a pipe would take its contents from the next reload.
             guard Files.isRegular(path) else { return nil }
-            do { files[path] = try Files.read(path, limit: DocumentReader.sizeLimit) } catch {
+            do { files.append((path, try Files.read(path, limit: DocumentReader.sizeLimit))) } catch {
                 // A file that the daemon may not read is not one that it has loaded.
                 guard error.code == EACCES else { return nil }
-                files[path] = [0]
+                files.append((path, [0]))
             }
         }
-        return files
+        return Dictionary(DropIns.withoutClashes(files)) { first, _ in first }
     }
 
     private static func read(_ paths: [String]) throws(Failure) -> [(name: String, bytes: [UInt8])] {
@@ -86,26 +90,5 @@ package enum ConfigSource: Sendable {
             files.append((path, bytes))
         }
         return files
-    }
-}
-
-/// The rule for `config.d`.
-package enum DropIns {
-    package static let mainName: String = "config.yaml"
-    static let folderName: String = "config.d"
-
-    /// Only a file named `config.yaml` has one, so that a draft in the same folder can be checked by itself.
-    package static func folder(beside main: String) -> String? {
-        Files.name(of: main) == mainName ? main.dropLast(mainName.count) + folderName : nil
-    }
-
-    /// They come in the order in which they are read.
-    static func paths(with main: String) throws(Failure) -> [String] {
-        guard let folder = folder(beside: main) else { return [main] }
-        do {
-            return [main] + (try Files.names(in: folder)).filter { $0.hasSuffix(".yaml") }.map { "\(folder)/\($0)" }
-        } catch {
-            throw Failure(error.message, status: .wrongCall)
-        }
     }
 }

@@ -3,7 +3,9 @@ import GuardModel
 enum DeviceDecoder {
     static func entry(named name: String, _ node: Node, problems: Problems) -> DeviceEntry {
         let fields = Fields(node, of: .device, problems: problems)
-        let entry = fields.applying(Settings.device, to: DeviceEntry(name: name))
+        var entry = fields.applying(Settings.device, to: DeviceEntry(name: name))
+        // Otherwise a drop of water would count as the one finger, and kill the screen.
+        if entry.fingers != nil && !fields.has("stuck") { entry.stuck = DeviceEntry.Stuck(after: .seconds(30)) }
         if fields.has("rotate") { fields.refuse(["calibration"], "cannot stand beside rotate; one matrix does both") }
         if case .pixels = entry.radius, !fields.has("size") { fields.refuse(["radius"], Node.needsSize) }
         if let kind = entry.conditions.kind, kind == .keyboard || kind == .mouse {

@@ -29,8 +29,9 @@ struct Fields {
             } else if let first = pairs[name] {
                 problems.error(pair.key.place, "\(name) is set twice; it is also at \(first.key.place)")
             } else {
-                pairs[name] = pair
-                Misreadings(problems: problems).check(setting: name, pair.value)
+                let misreadings = Misreadings(problems: problems)
+                misreadings.check(setting: name, pair.value)
+                pairs[name] = Node.Pair(key: pair.key, value: misreadings.reading(of: pair.value, as: name))
             }
         }
     }

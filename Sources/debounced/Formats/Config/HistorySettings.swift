@@ -14,6 +14,8 @@ package struct HistorySettings: Equatable, Sendable {
     /// In bytes, for all its files together.
     package var size: Int64 = 64_000_000
     package var reveals: Bool = false
+    /// A PIN may be typed on these buttons, so their times are stored to the second.
+    package private(set) var keypads: Set<String> = []
 
     package init() {}
 
@@ -28,10 +30,18 @@ package struct HistorySettings: Equatable, Sendable {
         self = Fields(node, of: .history, problems: problems).applying(Settings.history, to: self)
     }
 
-    static func keep(_ text: String) throws(Failure) -> Interval {
+    mutating func findKeypads(among buttons: [ButtonSettings]) {
+        keypads = Set(buttons.filter { $0.mayTakePIN && !(reveals && $0.reveals) }.map(\.name))
+    }
+
+    static func keep(_ text: String, problems: Problems) throws(Failure) -> Interval {
         let length = try Interval(parsing: text, upToDays: longestKeep)
         guard length > .zero else { throw Failure("must be more than 0; history: off keeps nothing") }
-        return length
+        guard length < .seconds(3600) else { return length }
+        guard problems.takesSafestReading else {
+            throw Failure("\(length.text) is shorter than the limit of 1h; m is minutes, so write months as days: 180d")
+        }
+        return .seconds(Int32(longestKeep) * 86400)
     }
 
     static func size(_ text: String) throws(Failure) -> Int64 {
@@ -43,5 +53,18 @@ package struct HistorySettings: Equatable, Sendable {
             throw Failure("\(text.quoted) is outside the limits of 128kB and 1TB")
         }
         return Int64(number * scale)
+    }
+}
+
+extension ButtonSettings {
+    /// It stands for several keys, and can be pressed at the pace of typing.
+    fileprivate var mayTakePIN: Bool {
+        guard !actions.contains(where: \.isDurable) else { return false }
+        let isQuick = actions.contains {
+            [.press, .tap].contains($0.gesture) && max($0.cooldown, $0.quiet) < ActionSettings.mashPause
+        }
+        let keys = inputs.count { $0.source.keys.count == 1 && $0.source.keys.allSatisfy { !$0.isStep } }
+        return inputs.contains { $0.source == .anywhere || $0.source == .anyKey }
+            || (isQuick && (keys > 1 || inputs.contains(where: \.source.isPlace)))
     }
 }

@@ -10,11 +10,13 @@ struct InputDecoder {
     private let entriesByName: [String: DeviceEntry]
     /// One entry for each size that a region with no `device` may meet.
     private let screens: [DeviceEntry]
+    private let filtersKeys: Bool
 
     init(entries: [DeviceEntry], problems: Problems) {
         self.problems = problems
         self.entries = entries
         entriesByName = Dictionary(entries.map { ($0.name, $0) }) { first, _ in first }
+        filtersKeys = entries.contains { $0.access.filters && $0.conditions.kind != .touchscreen }
         var sizes: Set<[Int?]> = []
         screens = entries.filter { entry in
             let isScreen = entry.size != nil || entry.conditions.kind == .touchscreen || entry.conditions.kind == .pen
@@ -41,6 +43,12 @@ struct InputDecoder {
             guard let name = input.device else { return !screens.isEmpty && screens.allSatisfy { $0.size != nil } }
             return entriesByName[name].map { $0.size != nil } ?? true
         }
+    }
+
+    /// Whether a key may come from a filtered device.
+    func mayBeFiltered(_ input: Binding) -> Bool {
+        if let name = input.device { return entriesByName[name]?.access.filters == true }
+        return filtersKeys
     }
 
     private func input(_ fields: Fields, at place: Place) -> [Placed] {

@@ -21,9 +21,9 @@ package struct LoadedConfiguration: Sendable {
     package var source: String { files.first?.name ?? "" }
 
     /// The failure lists every error, one a line.
-    package init(files: [(name: String, bytes: [UInt8])]) throws(Failure) {
+    package init(files: [(name: String, bytes: [UInt8])], takesSafestReading: Bool = false) throws(Failure) {
         self.files = files
-        let problems = Problems()
+        let problems = Problems(takesSafestReading: takesSafestReading)
         var expandedSize = 0
         var documents: [Node] = []
         for file in files {
@@ -34,6 +34,14 @@ package struct LoadedConfiguration: Sendable {
         if problems.errors.isEmpty {
             let tops = documents.map { Fields($0, of: .top, problems: problems) }
             decode(tops, problems: problems)
+            let isSet = tops.contains { top in
+                top.has("devices") || Section.top.settings.contains { top[$0]?.isNull == false }
+            }
+            if !isSet && problems.errors.isEmpty {
+                problems.slip(
+                    Place(file: source, line: 1, column: 1),
+                    "the configuration sets nothing, as if its file was cut short; if that is meant, write buttons: {}")
+            }
         }
         let errors = problems.errors
         guard errors.isEmpty else {
@@ -45,7 +53,9 @@ package struct LoadedConfiguration: Sendable {
     private mutating func decode(_ files: [Fields], problems: Problems) {
         let devices = section("devices", of: files)?.named(
             "device", holding: Section.device.settings, problems: problems)
-        configuration.devices = devices?.map { name, place, node in
+        // Whoever comments out the last entry does not mean that every device is read.
+        let hasDevices = files.contains { $0.has("devices") }
+        configuration.devices = (devices ?? (hasDevices ? [] : nil))?.map { name, place, node in
             devicePlaces[name] = place
             return DeviceDecoder.entry(named: name, node, problems: problems)
         }
@@ -76,6 +86,21 @@ package struct LoadedConfiguration: Sendable {
             configuration.buttons.append(button)
             buttonOrigins[name] = origins
             inheritable += origins.inheritable
+        }
+        joinGroups(problems: problems)
+        history?.findKeypads(among: configuration.buttons)
+    }
+
+    /// A group that differs from another only in letter case would take its button out of the interlock.
+    private mutating func joinGroups(problems: Problems) {
+        var spellings: [String: String] = [:]
+        for (index, button) in configuration.buttons.enumerated() {
+            guard let group = button.group, let place = buttonOrigins[button.name]?.own["group"] else { continue }
+            let first = spellings[group.lowercased()] ?? group
+            spellings[group.lowercased()] = first
+            guard first != group else { continue }
+            problems.slip(place, "the groups \(group.quoted) and \(first.quoted) differ only in letter case; write one")
+            configuration.buttons[index].group = first
         }
     }
 

@@ -30,13 +30,22 @@ package final class Problems {
     private var errorSet: Set<Problem> = []
     private var warningSet: Set<Problem> = []
 
-    package init(warnings: [Problem] = []) { warningSet = Set(warnings) }
+    /// A start with no last good configuration takes the safest reading of what an earlier release accepted.
+    let takesSafestReading: Bool
+
+    package init(warnings: [Problem] = [], takesSafestReading: Bool = false) {
+        warningSet = Set(warnings)
+        self.takesSafestReading = takesSafestReading
+    }
 
     var errors: [Problem] { Problems.inOrder(errorSet) }
     package var warnings: [Problem] { Problems.inOrder(warningSet) }
 
     func error(_ place: Place, _ cause: String) { errorSet.insert(Problem(place, cause)) }
     package func warn(_ place: Place, _ cause: String) { warningSet.insert(Problem(place, "warning: " + cause)) }
+
+    /// It is an error, unless the safest reading is taken.
+    func slip(_ place: Place, _ cause: String) { if !takesSafestReading { error(place, cause) } }
 
     /// Hints stop after the first hundreds of errors, since each is a search.
     var givesHints: Bool { errorSet.count + warningSet.count < 200 }

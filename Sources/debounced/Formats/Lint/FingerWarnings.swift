@@ -4,14 +4,10 @@ import Support
 
 /// Settings for fingers, scenes and idleness that will not do what they seem to.
 struct FingerWarnings {
-    /// Nobody waits longer for a button that they can see.
-    private static let longestEntryWait: Interval = .seconds(2)
-
     let loaded: LoadedConfiguration
     let problems: Problems
 
     func check(on devices: [DeviceDescription]) {
-        loaded.configuration.buttons.forEach(checkEntryWait)
         checkIdleScenes()
         for entry in loaded.configuration.devices ?? [] {
             guard let place = loaded.devicePlaces[entry.name] else { continue }
@@ -27,24 +23,6 @@ struct FingerWarnings {
                 let doubt = loaded.configuration.unmeasurableRadius(on: device, as: entry)
             else { continue }
             problems.warn(place, doubt)
-        }
-    }
-
-    private func checkEntryWait(of button: ButtonSettings) {
-        guard button.scenes != nil, button.entryWait == nil, let origins = loaded.buttonOrigins[button.name],
-            let wait = button.actions.filter({ $0.gesture != .release && $0.whileBusy != nil }).map(\.cooldown).max()
-        else { return }
-        let name = button.name.quoted
-        let place = origins.own["scenes"] ?? origins.place
-        if wait > FingerWarnings.longestEntryWait {
-            problems.warn(
-                place,
-                "\(name) is blocked for its whole cooldown of \(wait.text) when its scene comes; set entry_wait: 300ms")
-        } else if wait == .zero && button.inputs.contains(where: \.source.isPlace) {
-            problems.warn(
-                place,
-                "\(name) has no cooldown, so a double tap can fall through to it when its scene comes; set entry_wait: 300ms"
-            )
         }
     }
 

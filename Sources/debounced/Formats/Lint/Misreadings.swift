@@ -74,15 +74,34 @@ struct Misreadings {
         )
     }
 
+    /// It is the node, unless the safest reading of `1.000ms` is wanted. A longer guard is the safer one.
+    func reading(of node: Node, as name: String) -> Node {
+        guard problems.takesSafestReading, !Settings.presses.names().contains(name),
+            !Misreadings.commands.contains(name), !Misreadings.texts.contains(name),
+            thousands(in: node)?.isLikely == true,
+            let text = node.text, !text.lowercased().hasSuffix("px")
+        else { return node }
+        return Node(content: .scalar(text.filter { $0 != "." }), place: node.place)
+    }
+
     private func checkThousands(_ node: Node) {
+        guard let (cause, isLikely) = thousands(in: node) else { return }
+        if isLikely { problems.slip(node.place, cause) } else { problems.warn(node.place, cause) }
+    }
+
+    /// Nobody ends decimals in a zero or splits a pixel so finely, but `16.667ms` may be meant.
+    private func thousands(in node: Node) -> (cause: String, isLikely: Bool)? {
         guard let text = node.text, text.utf8.contains(UInt8(ascii: ".")),
             let amount = text.split(separator: "/").last?.trimmed, let (number, unit) = quantity(amount),
             Misreadings.smallUnits.contains(where: unit.hasPrefix)
-        else { return }
+        else { return nil }
         let groups = amount.prefix { $0.isNumber || $0 == "." }.split(separator: ".")
-        guard groups.count == 2, (1..<1000).contains(number), groups[1].count == 3 else { return }
+        guard groups.count == 2, (1..<1000).contains(number), groups[1].count == 3 else { return nil }
         let read = decimal(number, places: 3) + unit
         let other = groups.joined() + unit
-        problems.warn(node.place, "\(amount.quoted) is \(read); if the point is a thousands separator, write \(other)")
+        guard groups[1].hasSuffix("0") || (unit == "px" && number < 10) else {
+            return ("\(amount.quoted) is \(read); if the point is a thousands separator, write \(other)", false)
+        }
+        return ("\(amount.quoted) has a decimal point or a thousands separator; write \(other) or \(read)", true)
     }
 }

@@ -35,18 +35,20 @@ struct UnreadFiles {
             return
         }
         func warn(of path: String, _ cause: String) {
-            if !read.contains(path) && looksLikeConfiguration(path) { found(path, cause) }
+            guard !read.contains(path) && looksLikeConfiguration(path) else { return }
+            let twin = DropIns.plainPath(of: path).flatMap { read.contains($0) ? $0 : nil }
+            found(path, twin.map { "it clashes with \($0); delete one of them" } ?? cause)
         }
         for sibling in names(in: Files.folder(of: main)) {
             if isNamedLikeMain(sibling) { warn(of: prefix + sibling, "the main file is \(main)") }
             guard UnreadFiles.folderNames.contains(sibling.lowercased()) else { continue }
             let cause =
-                if !read.contains(expected) {
+                if !read.contains(DropIns.main(at: expected)) {
                     "config.d needs a \(DropIns.mainName) beside it"
                 } else if sibling != DropIns.folderName {
                     "its folder must be named config.d"
                 } else {
-                    "its name must end in .yaml, in lower case"
+                    "its name must end in .yaml or .yml"
                 }
             for file in names(in: prefix + sibling) { warn(of: "\(prefix)\(sibling)/\(file)", cause) }
         }

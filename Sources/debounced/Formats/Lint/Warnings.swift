@@ -55,7 +55,7 @@ package struct Warnings {
         let others = dead.count > 1 ? " and \(counted(dead.count - 1, "other button"))" : ""
         let cause =
             if entries.isEmpty {
-                "devices is empty, so no device is read; remove devices: {} to read all"
+                "devices is empty, so no device is read; remove it to read all"
             } else if kinds.isEmpty {
                 "every entry under devices has access: ignore"
             } else {

@@ -64,6 +64,17 @@ package struct EventMessage: Codable, Equatable, Sendable {
 }
 
 extension EventMessage {
+    /// The pauses between the keys of a PIN tell how far apart they are. A bounce's gap tells only of the switch.
+    package var withoutRhythm: EventMessage {
+        var message = self
+        message.time = time.map { Moment(microseconds: $0.microseconds / 1_000_000 * 1_000_000) }
+        message.sinceStart = sinceStart.map { Interval(microseconds: $0.microseconds / 1_000_000 * 1_000_000) }
+        if reason != Reason.chatter.rawValue { message.gap = nil }
+        message.sinceAccepted = nil
+        message.remaining = nil
+        return message
+    }
+
     package init(kind: String?, seq: UInt64?, time: Moment?, button: String?) {
         self.init(kind: kind, seq: seq, sinceStart: nil, time: time, button: button)
     }

@@ -21,7 +21,7 @@ package struct FilesReport: Codable, Sendable {
     package init?(comparing source: ConfigSource, with loaded: LoadedConfiguration, reloadFailed: Bool) {
         guard let path = source.absolutePath, let new = source.presentFiles else { return nil }
         // The built-in configuration, which stands in for a missing file, is no file itself.
-        let isFromFiles = Files.name(of: loaded.source) == Files.name(of: path)
+        let isFromFiles = loaded.source != ConfigSource.builtInName
         let old = Dictionary(isFromFiles ? loaded.files : []) { first, _ in first }
         let warnings = UnreadFiles(beside: source.path ?? "", reading: Set(new.keys)).warnings
         self.path = path

@@ -92,6 +92,18 @@ package struct SubscribeReply: Codable {
     }
 }
 
+package struct ReloadReply: Codable {
+    /// A client's queue must hold the reply.
+    private static let limit: Int = 200
+
+    package let warnings: [String]?
+
+    package init(_ all: [String]) {
+        let rest = all.count > ReloadReply.limit ? ["warning: debounced check lists more"] : []
+        warnings = all.isEmpty ? nil : all.prefix(ReloadReply.limit) + rest
+    }
+}
+
 /// The fields of the event stand beside this one.
 package struct TriggerReply: Codable {
     package enum Outcome: String, Codable {

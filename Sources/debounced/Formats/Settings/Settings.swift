@@ -69,8 +69,8 @@ package enum Settings {
             "size", Types.screenSize, \.size, see: "configuration.md#devices",
             "Its pixels after rotation, as in `1920x1080`. Lengths in `px` need it."),
         Setting(
-            "radius", Types.radius, \.radius, see: "fingers.md#radius",
-            "How far apart two touches are still one place, in `%`, `px` or `mm`. A touch that moves further is a drag."
+            "radius", Types.radius, \.radius, unset: "8%, narrowing", see: "fingers.md#radius",
+            "How far apart two touches are still one place, in `%` of the panel, `px` or `mm`. A touch that moves further is a drag. Unless it is written, a spot narrows to 3% 300 ms after the last landing."
         ),
         Setting(
             "axes", Types.axes, \.axes, unset: "the usual ones", see: "configuration.md#devices",
@@ -79,7 +79,7 @@ package enum Settings {
             "wake", Types.wake, \.wake, see: "kiosk.md#swallow-the-tap-that-wakes-the-screen",
             "Swallows the tap that wakes a dark screen."),
         Setting(
-            "stuck", Types.stuck, \.stuck, default: "off", see: "fingers.md#stuck",
+            "stuck", Types.stuck, \.stuck, unset: "off, or 30s with fingers", see: "fingers.md#stuck",
             "Lifts and ignores an input that stays down. `stuck: 30s` is short for `stuck: {after: 30s}`."),
         Setting(
             "fingers", Types.optional(Types.count), \.fingers, unset: "any number", gives: [.extraFinger],
@@ -93,7 +93,7 @@ package enum Settings {
             "Its keys spell codes. Under `filter`, a code is forwarded whole or not at all."),
         Setting(
             "reversal", Types.duration, \.reversal, see: "panels.md#worn-wheels",
-            "A wheel's step against the last one is withheld if it comes this soon. A second such step in a row passes."
+            "A wheel's step against the last one is withheld if it comes this soon, and so is a stick that springs past its centre. A second such step passes, and so does a stick that stays."
         ),
     ].placed(in: .device)
 
@@ -136,11 +136,13 @@ package enum Settings {
     /// A button sets these, or takes them from `defaults`.
     static let presses: [Setting<ButtonSettings>] = [
         Setting(
-            "chatter", Types.duration, \.chatter, gives: [.chatter], see: "guards.md#chatter",
-            "A release counts once the input has stayed up this long, which hides a switch's bounce."),
+            "chatter", Types.bounce, \.chatter, gives: [.chatter], see: "guards.md#chatter",
+            "A release counts once the input has stayed up this long, which hides a switch's bounce. It may be up to `5s`."
+        ),
         Setting(
-            "min_press", Types.duration, \.minPress, gives: [.tooShort], see: "guards.md#min_press",
-            "A press counts once it has lasted this long."),
+            "min_press", Types.bounce, \.minPress, gives: [.tooShort], see: "guards.md#min_press",
+            "A press counts once it has lasted this long, and has really been down for half of that. It may be up to `5s`."
+        ),
     ].placed(in: .defaults, .button)
 
     static let button: [Setting<ButtonSettings>] = [
@@ -166,7 +168,8 @@ package enum Settings {
             "scenes", Types.scenes, \.scenes, unset: "every scene", gives: [.hidden], see: "gestures.md#scenes",
             "The button exists only in these."),
         Setting(
-            "entry_wait", Types.optional(Types.duration), \.entryWait, unset: "its cooldown", gives: [.cooldown],
+            "entry_wait", Types.optional(Types.duration), \.entryWait,
+            unset: "its cooldown, up to 500ms; on a region at least 300ms", gives: [.cooldown],
             see: "fingers.md#entry_wait",
             "How long it is blocked when its scene comes."),
         Setting(
@@ -222,14 +225,15 @@ package enum Settings {
             if: { $0.settle > .zero }, see: "guards.md#settle",
             "Waits until gestures have stopped for this long, and takes the last."),
         Setting(
-            "cooldown", Types.duration, \.cooldown, in: [.defaults, .button, .action], gives: [.cooldown],
+            "cooldown", Types.duration, \.cooldown, in: [.defaults, .button, .action],
+            unset: "500ms, and a mash is one press", gives: [.cooldown],
             see: "guards.md#cooldown",
-            "Rejects for this long after an acceptance. It is 0 by default for what is meant to repeat, such as a wheel's steps."
+            "Rejects for this long after an acceptance. While neither this nor `quiet` is written, a press within 300 ms of the last release is rejected too. What is meant to repeat, such as a wheel, has neither by default."
         ),
         Setting(
-            "quiet", Types.duration, \.quiet, in: [.defaults, .button, .action], gives: [.quiet],
-            see: "guards.md#quiet",
-            "Rejects for this long after any gesture, so that mashing fires once."),
+            "quiet", Types.duration, \.quiet, in: [.defaults, .button, .action], unset: "off", gives: [.quiet],
+            if: { $0.quiet > .zero }, see: "guards.md#quiet",
+            "Rejects for this long after any gesture, so that even a slow mash fires once."),
         Setting(
             "limit", Types.limit, \.limit, in: [.defaults, .button, .action], default: "off", gives: [.limit],
             see: "guards.md#limit-and-once",
@@ -240,7 +244,8 @@ package enum Settings {
         Setting(
             "while_busy", Types.optional(Types.choice()), \.whileBusy, in: [.defaults, .button, .action],
             gives: [.superseded], see: "guards.md#work",
-            "What a gesture does during the command, or the wait for `done`."),
+            "What a gesture does during the command, or the wait for `done`. An unfiltered wheel with a command has `gather` by default."
+        ),
         Setting(
             "ack", Types.ack, \.ack, default: "off", gives: [.noListener, .busy], see: "guards.md#work",
             "The action is busy until a client sends `done`, for at most this long or `forever`. It is rejected while no such client listens."
@@ -383,7 +388,7 @@ package enum Settings {
     static let history: [Setting<HistorySettings>] = [
         Setting(
             "keep", Types.keep, \.keep, see: "history-store.md#the-setting",
-            "Older rows are deleted. It may be up to `3650d`."),
+            "Older rows are deleted. It may be from `1h` to `3650d`."),
         Setting(
             "size", Types.bytes, \.size, see: "history-store.md#the-setting",
             "The most that its files take, from `128kB` up."),

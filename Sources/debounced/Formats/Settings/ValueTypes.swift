@@ -14,6 +14,14 @@ enum Types {
     static let boolean: ValueType<Bool> = plain("boolean", { String($0) }) { try $0.boolean() }
     static let count: ValueType<Int> = plain("count", { String($0) }) { try $0.count() }
     static let duration: ValueType<Interval> = plain("duration", { $0.text }) { try $0.duration() }
+    static let bounce: ValueType<Interval> = ValueType(name: "duration", spell: { $0.text }) { node, problems in
+        let length = try node.duration()
+        guard length > .seconds(5) else { return length }
+        guard problems.takesSafestReading else {
+            throw Failure("\(length.text) is longer than the limit of 5s; the unit of milliseconds is ms")
+        }
+        return ButtonSettings.defaultChatter
+    }
     static let span: ValueType<Interval> = plain("span", { $0.text }) { try $0.positiveDuration() }
     static let spanOrOff: ValueType<Interval?> = plain("duration", { $0?.text ?? "off" }) {
         try $0.duration() == .zero ? nil : $0.duration()
@@ -28,11 +36,19 @@ enum Types {
     static let rotation: ValueType<Calibration?> = plain("rotation") { try $0.rotation() }
     static let calibration: ValueType<Calibration?> = plain("calibration") { try $0.calibration() }
     static let screenSize: ValueType<ScreenSize?> = plain("pixels") { try $0.screenSize() }
-    static let keep: ValueType<Interval> = plain("span", { $0.text }) { try HistorySettings.keep($0.string()) }
+    static let keep: ValueType<Interval> = ValueType(name: "span", spell: { $0.text }) {
+        try HistorySettings.keep($0.string(), problems: $1)
+    }
     static let bytes: ValueType<Int64> = plain("bytes", { "\($0 / 1_000_000)MB" }) {
         try HistorySettings.size($0.string())
     }
-    static let layout: ValueType<any Layout> = plain("name") { try XKBLayout(named: $0.name().trimmed.lowercased()) }
+    static let layout: ValueType<any Layout> = plain("name") {
+        // A variant's name may have capitals, as in de(T3).
+        let name = try $0.name().trimmed
+        let layout = name.prefix { $0 != "(" }
+        return try (try? XKBLayout(named: layout.lowercased() + name.dropFirst(layout.count)))
+            ?? XKBLayout(named: name.lowercased())
+    }
     static let triggering: ValueType<(isAllowed: Bool, mayForce: Bool)> = plain("trigger", { String($0.isAllowed) }) {
         if $0.word == "guarded" { return (true, false) }
         guard let isAllowed = try? $0.boolean() else { throw Failure("expected true or false, or guarded") }

@@ -83,7 +83,7 @@ package final class EvdevDevice {
             }
         }
         if slots > 0 { events.append(InputEvent(EventType.absolute, AxisCode.slot, libevdev_get_current_slot(handle))) }
-        for type in [EventType.absolute, EventType.key, EventType.toggle] {
+        for type in [EventType.absolute, EventType.key, EventType.toggle, EventType.led] {
             for code in codes(of: type) where type != EventType.absolute || code < AxisCode.slot {
                 let value = libevdev_get_event_value(handle, UInt32(type), UInt32(code))
                 // A clone must learn of a switch that went off unseen.

@@ -81,7 +81,8 @@ package final class Takeover {
     /// A lift that is made up clicks early and cuts a drag short, so the real one gets some time. But the keys of an
     /// `exclusive` device are not meant for other readers, who would get their repeats meanwhile.
     private func isWorthWaiting(for held: HeldInputs) -> Bool {
-        guard !held.isEmpty, !held.hasPowerKey, entry.access == .filter || held.wouldClick else { return false }
+        guard !held.isEmpty, !held.hasPowerKey, entry.access == .filter || held.wouldClick || entry.scanner != nil
+        else { return false }
         let (name, since) = wait ?? (held.keys.first.map { Key.key($0).name } ?? "a finger", Clock.now)
         wait = (name, since)
         return Clock.now < since + Takeover.patience
@@ -97,7 +98,8 @@ package final class Takeover {
         let held = witness.heldInputs(as: description)
         guard !isWorthWaiting(for: held) else { return false }
         let lift = held.lift
-        let restoration = held.restoration
+        // A scanner's key may come up before it is put down again, and would then stay down in the kernel.
+        let restoration = entry.scanner == nil ? held.restoration : []
         guard evdev.inject(lift) || !held.hasContact else { return false }
         try evdev.grab()
         guard !hasSeenPress(witness) else {

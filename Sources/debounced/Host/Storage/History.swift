@@ -107,10 +107,10 @@ package final class History: Sendable {
     /// Stores events of earlier runs, unless they are there, before all that waits. From then on, `onStored` gets the
     /// highest `seq` of this run that is on disk, or 0.
     package func keep(_ events: [(instance: String, line: String)], onStored: @escaping @Sendable (UInt64) -> Void) {
-        guard let reveals = shared.with({ $0.isOn ? $0.settings.reveals : nil }) else { return }
+        guard let settings = shared.with({ $0.isOn ? $0.settings : nil }) else { return }
         queue.async { [self] in
             let rows = events.compactMap { instance, line in
-                var row = (try? EventMessage(json: line.utf8)).flatMap { HistoryRow($0, reveals: reveals) }
+                var row = (try? EventMessage(json: line.utf8)).flatMap { HistoryRow($0, settings: settings) }
                 row?.instance = instance
                 return row
             }
@@ -124,7 +124,7 @@ package final class History: Sendable {
         let isVital = entry.event.kind == .accepted || entry.event.kind == .finished
         let jump = shared.with { $0.jumps.note(entry.event.seq) }
         add(since: entry.event.time, isVital: isVital) {
-            $0.isOn ? .event(entry, reveals: $0.settings.reveals, jump: jump) : nil
+            $0.isOn ? .event(entry, settings: $0.settings, jump: jump) : nil
         }
     }
 
@@ -258,8 +258,8 @@ package final class History: Sendable {
 
     private func row(for entry: HistoryInbox.Entry) -> HistoryRow? {
         switch entry {
-        case .event(let event, let reveals, let jump):
-            var row = HistoryRow(event.message, reveals: reveals)
+        case .event(let event, let settings, let jump):
+            var row = HistoryRow(event.message, settings: settings)
             row?.jump = jump
             return row
         case .row(let row): return row

@@ -5,7 +5,7 @@ import Support
 /// What waits to be written to the history. It is bounded, and an entry stays until it is on disk.
 struct HistoryInbox {
     enum Entry {
-        case event(DatedEvent, reveals: Bool, jump: Jumps.Mark?)
+        case event(DatedEvent, settings: HistorySettings, jump: Jumps.Mark?)
         case row(HistoryRow)
         /// What it says depends on the file.
         case start(Moment)

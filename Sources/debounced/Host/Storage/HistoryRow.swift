@@ -26,13 +26,14 @@ struct HistoryRow: Sendable {
     var jump: Jumps.Mark?
 
     /// It is nil for a message that is no event.
-    init?(_ message: EventMessage, reveals: Bool) {
+    init?(_ exact: EventMessage, settings: HistorySettings) {
+        let message = exact.button.map(settings.keypads.contains) == true ? exact.withoutRhythm : exact
         guard let kind = message.kind, message.seq != nil else { return nil }
         time = message.time ?? Clock.wall
         seq = message.seq
         event = kind
         button = message.button
-        json = message.forHistory(reveals: reveals).jsonText
+        json = message.forHistory(reveals: settings.reveals).jsonText
     }
 
     /// It takes a row of `HistoryScan`.

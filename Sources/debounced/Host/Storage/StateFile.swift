@@ -60,6 +60,8 @@ final class StateFile {
         isInDoubt = false
     }
 
+    func eraseDeletedRows() { try? tables?.emptyLog() }
+
     /// The next write opens the file afresh, checks it, and writes every row.
     func giveUp() {
         tables = nil

@@ -53,7 +53,7 @@ final class StateTables {
         try database.execute(
             """
             PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = 32;
-            PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 1100000
+            PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 1100000
             """)
         try database.verify()
         if try StateTables.tables(in: database) != Table.allCases { try StateTables.createTables(in: database) }
@@ -107,6 +107,9 @@ final class StateTables {
             }
         }
     }
+
+    /// The log holds deleted rows until it is emptied.
+    func emptyLog() throws(Database.Trouble) { try database.execute("PRAGMA wal_checkpoint(TRUNCATE)") }
 
     /// SQLite would sync inside the commit. Apart, a crash is survived before a slow card has answered. The log is
     /// opened by name each time, since one that has been removed would sync without complaint.

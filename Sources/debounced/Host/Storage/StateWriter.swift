@@ -18,6 +18,7 @@ final class StateWriter {
     private let currentHealth: Locked<StateStore.Health>
     private let file: StateFile
     private let syncs: StateSyncs
+    private let hashes: HashEraser
     /// It is nil until the file has been read, and until then nothing is written.
     private var stored: StoredState?
     private var cache: RowCache
@@ -39,6 +40,11 @@ final class StateWriter {
         file = StateFile(in: folder)
         cache = RowCache(instance: instance)
         syncs = StateSyncs(path: file.path, queue: queue)
+        hashes = HashEraser(queue: queue)
+        hashes.erase = { [unowned self] in
+            store(syncing: false)
+            file.eraseDeletedRows()
+        }
         syncs.onResult = { [unowned self] failure in
             // Without descriptors, the file could not be opened again.
             if let failure, failure.code != EMFILE { file.giveUp() }
@@ -74,6 +80,7 @@ final class StateWriter {
             stored = nil
             lateSync = nil
             retry = nil
+            hashes.stop()
             file.close()
             done()
         }
@@ -81,7 +88,9 @@ final class StateWriter {
 
     func read() -> StoredState? {
         do {
-            stored = try file.load()
+            var found = try file.load()
+            hashes.prune(&found.state)
+            stored = found
             retry = nil
             note(nil)
         } catch {
@@ -139,6 +148,8 @@ final class StateWriter {
 
     func store(syncing: Bool, withClock: Bool = false) {
         guard var all = stored else { return }
+        hashes.prune(&all.state)
+        stored = all
         all.events.merge(promised) { shown, _ in shown }
         let rows = cache.rows(of: all, wallOffset: wallOffset)
         do { try file.write(rows, withClock: withClock) } catch {

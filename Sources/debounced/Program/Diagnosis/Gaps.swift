@@ -100,7 +100,7 @@ struct Gaps {
         guard count >= Gaps.fewestGaps else { return nil }
         if let shortest = pulseGaps?.range?.lowerBound.microseconds {
             let halfway = (shortest + (bounces.range?.upperBound.microseconds ?? 0)) / 2
-            return Interval(microseconds: halfway / 1000 * 1000)
+            return Interval(microseconds: min(halfway, ButtonSettings.defaultChatter.microseconds) / 1000 * 1000)
         }
         guard let longest = bounces.range?.upperBound.microseconds else { return ButtonSettings.defaultChatter }
         let wanted = Gaps.roundUp(longest * 3 / 2, to: 5000)

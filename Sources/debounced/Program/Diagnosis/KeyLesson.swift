@@ -18,14 +18,28 @@ enum KeyLesson {
     /// Enter, keypad Enter and Tab.
     private static let usualTerminators: Set<UInt16> = [28, 96, 15]
 
+    private static let numLock: Key = .key(69)
+
     /// Reads on from the `first` press until it can tell.
     init(from first: RawPresses.Edge, input: any EdgeSource) {
         switch first.key {
         case nil: self = .keys([])
         case .toggle(let code): self = .latch(.toggle(code))
         case .step(let axis, _): self = .wheel(axis: axis, isWorn: KeyLesson.reverses(axis, after: first, input: input))
+        case KeyLesson.numLock:
+            // A keypad may turn Num Lock on for each digit, and off again.
+            self = KeyLesson.wrapped(by: first, input: input) ?? .keys([KeyLesson.numLock])
         case let key?: self = KeyLesson.follow(key, first: first, input: input)
         }
+    }
+
+    private static func wrapped(by first: RawPresses.Edge, input: any EdgeSource) -> KeyLesson? {
+        let end = input.now + Burst.pause
+        while let edge = input.next(before: end) {
+            guard edge.isDown, edge.device == first.device, let key = edge.key, key != numLock else { continue }
+            return follow(key, first: edge, input: input)
+        }
+        return nil
     }
 
     private static func reverses(_ axis: UInt16, after first: RawPresses.Edge, input: any EdgeSource) -> Bool {
@@ -54,7 +68,7 @@ enum KeyLesson {
             return isChordOpen ? limit : min(lastEdge + Burst.pause, limit)
         }
         while let edge = input.next(before: deadline) {
-            guard edge.device == first.device, let other = edge.key else { continue }
+            guard edge.device == first.device, let other = edge.key, other != numLock else { continue }
             lastEdge = input.now
             burst.add(edge)
             if other == key { isFirstDown = edge.isDown }

@@ -128,19 +128,17 @@ struct Tuning {
         let bounces = gaps.bounces.range.map { "\(counted(gaps.bounces.count, "bounce")) of \(span($0))" }
         if let pulses = gaps.pulseGaps?.range {
             let grounds =
-                "regular pulses, as from a coin acceptor, \(span(pulses)) apart; a longer one would merge them"
+                "regular pulses, as from a coin acceptor or a knob, \(span(pulses)) apart; a longer one would merge them"
             return [
                 ("chatter: \(chatter.text)", grounds + (bounces.map { "; " + $0 } ?? "")),
                 ("cooldown: \(cooldown.text)", "every pulse counts; settle adds up those of one coin"),
             ]
         }
         let quickest = gaps.deliberate.range.map { "; the quickest real gap was \($0.lowerBound.text)" } ?? ""
-        let repeats = gaps.repeats.range.map {
-            "\(counted(gaps.repeats.count, "quick repeat")), \(span($0)) after the press before; use 0 if they were meant"
-        }
-        return [
-            ("chatter: \(chatter.text)", (bounces ?? "the default, as nothing bounced") + quickest),
-            ("cooldown: \(cooldown.text)", repeats ?? "the default, as no press came within 1s of another"),
-        ]
+        let mend = ("chatter: \(chatter.text)", (bounces ?? "the default, as nothing bounced") + quickest)
+        // A written cooldown is a plain rate limit, and would let a long mash act again.
+        guard let repeats = gaps.repeats.range else { return [mend] }
+        let grounds = "\(counted(gaps.repeats.count, "quick repeat")), \(span(repeats)) after the press before"
+        return [mend, ("quiet: \(cooldown.text)", grounds + "; if they were meant, write cooldown: 0 instead")]
     }
 }

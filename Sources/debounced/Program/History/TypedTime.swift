@@ -43,7 +43,11 @@ struct TypedTime {
             return
         }
         guard !namesDay || rest.removeFirst() == "t" || words.dropLast(rest.count).last?.isWhitespace == true,
-            let clock = TypedTime.clocks.lazy.compactMap({ LocalTime.reading(rest, as: $0) }).first
+            let clock = TypedTime.clocks.lazy.compactMap({ LocalTime.reading(rest, as: $0) }).first,
+            // 14:2 may be 14:02 or 14:20.
+            rest.dropLast(clock.rest.count).split(separator: ":").dropFirst().allSatisfy({
+                $0.count(where: \.isNumber) == 2
+            })
         else { throw unreadable }
         let digits = clock.rest.hasPrefix(".") ? clock.rest.dropFirst().prefix(while: \.isNumber) : ""
         let fraction = Interval(microseconds: Int64((digits + "000000").prefix(6)) ?? 0)

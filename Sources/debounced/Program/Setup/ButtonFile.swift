@@ -28,7 +28,7 @@ struct ButtonFile {
                 "--save writes to config.d, which is read only beside a file named config.yaml. "
                     + "Leave out --save, and paste the result into \(configPath)", status: .wrongCall)
         }
-        if access(configPath, F_OK) != 0 && errno == ENOENT {
+        if access(DropIns.main(at: configPath), F_OK) != 0 && errno == ENOENT {
             throw Failure(
                 "there is no \(configPath) to add to. Install debounced, or create that file with the line devices: {}",
                 status: .wrongCall)
@@ -45,14 +45,15 @@ struct ButtonFile {
         guard Files.status(of: path) == nil else {
             throw Failure("\(path) exists already. Edit it, or choose another NAME")
         }
-        before = try ConfigSource.file(configPath).load()
+        // A file that sets nothing yet is about to get its first button.
+        before = try ConfigSource.file(configPath).load(takesSafestReading: true)
         if let place = before.buttonOrigins[name]?.place {
             throw Failure("there is a button \(name.quoted) already, at \(place). Edit it, or choose another NAME")
         }
     }
 
     /// Returns the warnings about the whole configuration. A failure leaves everything as it was.
-    func save(_ proposal: Proposal) throws(Failure) -> [String] {
+    func save(_ proposal: Proposal, survey: DeviceSurvey?) throws(Failure) -> [String] {
         if let obstacle = proposal.obstacle { throw Failure("\(obstacle), and run this again\nNothing was saved.") }
         let isFolderNew = Files.status(of: folder) == nil
         var isWritten = false
@@ -62,11 +63,12 @@ struct ButtonFile {
                 // The daemon is another user, whatever the umask.
                 try attempt(to: "create \(folder)") { chmod(folder, 0o755) }
             }
-            try Files.publish(path, with: Array((proposal.lines.joined(separator: "\n") + "\n").utf8))
+            let text = proposal.lines.joined(separator: "\n") + "\n"
+            try Files.publish(path, with: Array(text.utf8), readableBy: getgrnam("debounced")?.pointee.gr_gid)
             isWritten = true
             let after = try ConfigSource.file(configPath).load()
             let overlaps = try Rivals(in: after).check(newcomers: proposal.buttons)
-            return overlaps + Warnings.about(after, on: .thisMachine()).map(\.description)
+            return overlaps + Warnings.about(after, on: .thisMachine(survey: survey)).map(\.description)
         } catch {
             if isWritten { unlink(path) }
             if isFolderNew { rmdir(folder) }

@@ -1,5 +1,6 @@
 import Formats
 import GuardModel
+import Host
 import Support
 
 extension Subcommand {
@@ -43,7 +44,8 @@ extension Subcommand {
         try output.flush()
         for note in proposal.notes { Output.remark(note.printable) }
         guard let file else { return }
-        for warning in try file.save(proposal) { Output.remark(warning.printable) }
+        let survey = input is DirectInput ? try? DeviceSurvey() : nil
+        for warning in try file.save(proposal, survey: survey) { Output.remark(warning.printable) }
         Output.remark("Saved as \(file.path.printable).")
         try Activation(file: file, proposal: proposal, socketPath: arguments.socketPath).perform()
     }

@@ -112,9 +112,9 @@ extension Subcommand {
         options: [.json, .socket],
         example: "sudo debounced reload"
     ) { arguments, output throws(Failure) in
-        let connection = try send(.reload, arguments, output).connection
-        let status = try? connection.status()
-        for warning in status?.files?.warnings ?? [] { Output.remark(warning.printable) }
+        let sent = try send(.reload, arguments, output)
+        for warning in try sent.reply.read(as: ReloadReply.self).warnings ?? [] { Output.remark(warning.printable) }
+        let status = try? sent.connection.status()
         for button in status?.disabledAndAbsent ?? [] {
             Output.remark("warning: \(absenceWarning(about: button).printable)")
         }

@@ -4,7 +4,7 @@ import Support
 
 extension Subcommand {
     static let tune: Subcommand = Subcommand(
-        name: "tune", summary: "Measure each input's gaps, and suggest a chatter and a cooldown",
+        name: "tune", summary: "Measure each input's gaps, and suggest its guards",
         details:
             "It tells a coin acceptor's pulses from bounces, and leaves out a scanner's keys. Without a recording it reads the devices until Ctrl-C.",
         operands: "[RECORDING...]", operandCount: 0...Int.max,

@@ -44,13 +44,17 @@ package enum Files {
         fsync(folder.raw)
     }
 
-    /// Makes a file that everybody can read. It appears whole or not at all, and never in place of another.
-    package static func publish(_ path: String, with bytes: [UInt8]) throws(Failure) {
+    /// The file appears whole or not at all, and never in place of another. Where the umask keeps it from others,
+    /// `group` may still read it.
+    package static func publish(_ path: String, with bytes: [UInt8], readableBy group: gid_t?) throws(Failure) {
         let draft = "\(folder(of: path))/.draft-\(getpid())"
-        let file = try create(draft, mode: 0o600, flags: O_TRUNC)
+        unlink(draft)
+        let file = try create(draft, mode: 0o644, flags: O_EXCL)
         defer { unlink(draft) }
         try Descriptor.writeAll(bytes, to: file.raw, named: path)
-        try attempt(to: "write \(path)") { fchmod(file.raw, 0o644) }
+        if let group, (status(of: draft)?.st_mode ?? 0) & S_IROTH == 0, fchown(file.raw, .max, group) == 0 {
+            try attempt(to: "write \(path)") { fchmod(file.raw, 0o640) }
+        }
         try attempt(to: "write \(path)") { fsync(file.raw) }
         try attempt(to: "create \(path)") { link(draft, path) }
         if let folder = try? Descriptor(opening: folder(of: path)) { fsync(folder.raw) }

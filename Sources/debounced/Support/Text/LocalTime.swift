@@ -34,6 +34,7 @@ package struct LocalTime: Comparable, Sendable {
         guard let rest = text.withCString({ strptime($0, format, &parts).map { String(cString: $0) } }) else {
             return nil
         }
+        guard parts.tm_sec <= 60 else { return nil }
         let written = parts
         let time = LocalTime(seconds: Int64(timegm(&parts)))
         return parts.tm_mday == written.tm_mday || written.tm_sec == 60 ? (time, Int64(written.tm_gmtoff), rest) : nil

@@ -5,6 +5,25 @@ import Glibc
 nonisolated(unsafe) private let utf8Locale: locale_t? = newlocale(1 << LC_CTYPE, "C.UTF-8", nil)
 
 extension String {
+    /// It is nil if the code page is not installed, or does not have the byte.
+    package init?(byte: UInt8, in codePage: String) {
+        guard let converter = iconv_open("UTF-8", codePage), Int(bitPattern: converter) != -1 else { return nil }
+        defer { iconv_close(converter) }
+        var input = CChar(bitPattern: byte)
+        var inputLeft = 1
+        var output = [CChar](repeating: 0, count: 4)
+        var outputLeft = output.count
+        let result = withUnsafeMutablePointer(to: &input) { input in
+            output.withUnsafeMutableBufferPointer { output in
+                var from = Optional(input)
+                var to = output.baseAddress
+                return iconv(converter, &from, &inputLeft, &to, &outputLeft)
+            }
+        }
+        guard result != -1 else { return nil }
+        self.init(decoding: output.dropLast(outputLeft).map(UInt8.init(bitPattern:)), as: UTF8.self)
+    }
+
     /// With control characters spelled out, so that a name cannot forge a log line or drive a terminal.
     package var printable: String { escapingUnprintables { "\\u{\(String($0, radix: 16))}" } }
 
