@@ -126,7 +126,9 @@ def test_a_button_is_placed_once_a_reload_makes_it_movable(daemon, page, url, re
 
 
 def test_a_tap_on_the_checkouts_pay_button_starts_a_payment(daemon, page, url, recording):
-    config = example("checkout.yaml").replace("movable: true", "movable: true\n    reveal: true\n    chatter: 0\n    quiet: 0")
+    config = example("checkout.yaml").replace(
+        "movable: true", "movable: true\n    reveal: true\n    chatter: 0\n    quiet: 0"
+    )
     client = daemon.start(config + "  taps: {region: anywhere, guard: false, reveal: true}\n", "--input", recording)
     client.ok("disable", button="pay")
     page.resize(1000, 1000)

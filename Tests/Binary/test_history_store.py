@@ -120,7 +120,7 @@ def test_rows_older_than_keep_go(daemon):
     daemon.start(text).trigger("a")
     daemon.stop()
     with closing(sqlite3.connect(daemon.state / "history.db")) as database, database:
-        database.execute("UPDATE events SET time = time - 3601000000")
+        database.execute("UPDATE clock SET since_boot = since_boot - 3601000000")
     daemon.start(text)
     wait_for(lambda: not stored(daemon, "accepted", "stop"), "the purge")
 

@@ -18,7 +18,7 @@ final class BounceWindows {
     /// A machine's keys have no windows. The result is the strokes that have wrongly been taken for bounces.
     @inline(__always)
     func notePace(of code: UInt16) -> (code: UInt16, count: Int)? {
-        guard code < KeyCode.firstButton, !KeyCode.isModifier(code) else { return nil }
+        guard isTyped(code) else { return nil }
         let missed = pace.keyWentDown(code, at: rules.now)
         guard let missed, rules.presses.on(device).contains(where: { $0.press.key == .key(missed.code) }) else {
             return nil
@@ -26,7 +26,7 @@ final class BounceWindows {
         return missed
     }
 
-    func keyCameUp(_ code: UInt16) { pace.keyCameUp(code, at: rules.now) }
+    func keyCameUp(_ code: UInt16) { if isTyped(code) { pace.keyCameUp(code, at: rules.now) } }
 
     var isMachine: Bool { pace.isMachine }
 
@@ -54,6 +54,8 @@ final class BounceWindows {
             if case .key = key { rules.decide { $0.shortenWindow(of: other.press.id) } }
         }
     }
+
+    private func isTyped(_ code: UInt16) -> Bool { code < KeyCode.firstButton && !KeyCode.isModifier(code) }
 
     private func keyCode(of held: Presses.Held) -> UInt16? {
         if case .key(let code) = held.press.key { code } else { nil }

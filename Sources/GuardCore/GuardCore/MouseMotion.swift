@@ -9,11 +9,15 @@ import GuardRules
 final class MouseMotion {
     /// A press that has moved this many counts is a drag.
     private static let dragLength: Int64 = 8
+    /// A shorter press is still bouncing, and a longer one may be the start of a drag.
+    private static let clickLengths: Range<Interval> = .milliseconds(30) ..< .milliseconds(250)
 
     private let rules: Rules
     private let device: DeviceID
     private let clone: Clone
     private var travel: (press: PressID, counts: Int64) = (0, 0)
+    /// A button that was released early has been down again since then.
+    private var backSince: Moment = .never
     private var waiting: SIMD2<Int64> = .zero
 
     init(rules: Rules, device: DeviceID, clone: Clone) {
@@ -26,15 +30,17 @@ final class MouseMotion {
     func pass(_ event: InputEvent) {
         var waits = false
         for held in rules.presses.on(device) {
+            pressAgainIfItStays(held)
             guard let code = shownButton(of: held) else { continue }
             if travel.press < held.press.id { travel = (held.press.id, 0) }
             if held.isDown {
                 travel.counts += Int64(event.value.magnitude)
             } else if travel.counts >= MouseMotion.dragLength
-                || rules.now - held.press.began < ButtonSettings.defaultChatter
+                || !MouseMotion.clickLengths.contains(rules.now - held.press.began)
             {
                 waits = true
             } else {
+                backSince = .never
                 clone.setKey(code, isDown: false)
                 clone.closeFrame(at: rules.now)
             }
@@ -51,6 +57,17 @@ final class MouseMotion {
             clone.pass(InputEvent(EventType.relative, code, Int32(clamping: waiting[Int(code)])))
         }
         waiting = .zero
+    }
+
+    /// Otherwise a dropout at the start of a drag would lose all of it.
+    private func pressAgainIfItStays(_ held: Presses.Held) {
+        guard case .key(let code) = held.press.key, KeyCode.isMouseButton(code), !clone.isDown(code),
+            rules.forwarder.isForwarded(held.press.id)
+        else { return }
+        backSince = held.isDown ? min(backSince, rules.now) : .never
+        guard backSince + ButtonSettings.defaultChatter <= rules.now else { return }
+        clone.setKey(code, isDown: true)
+        clone.closeFrame(at: rules.now)
     }
 
     private func shownButton(of held: Presses.Held) -> UInt16? {

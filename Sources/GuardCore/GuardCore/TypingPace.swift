@@ -11,47 +11,55 @@ struct TypingPace {
         let began: Moment
         var strokes: Int = 1
         var lastDown: Moment
-        var lastUp: Moment = .longAgo
         var isDown: Bool = true
-        var isBrief: Bool = true
+        var isBrief: Bool
     }
 
     /// No finger lets go of a key so soon.
-    private static let longestStroke: Interval = .milliseconds(30)
+    private static let longestStroke: Interval = .milliseconds(40)
     private static let slowestStart: Interval = .milliseconds(65)
     private static let pause: Interval = .milliseconds(100)
 
-    private(set) var isMachine: Bool = false
+    /// It counts the keys since the device was found to be a machine, and is zero for a hand.
+    private var streak: Int = 0
+    private var lastStep: Interval = .zero
     private var run: Run?
+    /// A brief stroke before then may be the bounce of a finger's.
+    private var handUntil: Moment = .longAgo
+
+    var isMachine: Bool { streak > 0 }
 
     /// Where this key shows the device to be a machine, it returns the strokes before it that were taken for bounces.
     mutating func keyWentDown(_ code: UInt16, at now: Moment) -> (code: UInt16, count: Int)? {
-        let wasMachine = isMachine
-        guard let last = run, now - last.lastDown <= TypingPace.pause else {
-            isMachine = false
-            let isBounce = run.map { $0.code == code && !$0.isBrief && now - $0.lastUp <= TypingPace.pause } ?? false
-            run = Run(code: code, began: now, lastDown: now, isBrief: !isBounce)
+        let fresh = Run(code: code, began: now, lastDown: now, isBrief: now >= handUntil)
+        guard let last = run, case let step = now - last.lastDown, step <= TypingPace.pause else {
+            streak = 0
+            run = fresh
             return nil
         }
-        let step = now - last.lastDown
-        isMachine =
-            last.isBrief && (wasMachine || (code != last.code && !last.isDown && step <= TypingPace.slowestStart))
+        let isInStep = streak > 1 || (streak == 1 && !last.isDown && (code != last.code || step > lastStep / 3))
+        let begins = streak == 0 && code != last.code && !last.isDown && step <= TypingPace.slowestStart
+        streak = last.isBrief && (isInStep || begins) ? streak + 1 : 0
+        lastStep = step
         guard code != last.code else {
             run?.strokes += 1
             run?.lastDown = now
             run?.isDown = true
             return nil
         }
-        run = Run(code: code, began: now, lastDown: now)
-        guard isMachine, !wasMachine, last.strokes > 1 else { return nil }
+        run = fresh
+        guard streak == 1, last.strokes > 1 else { return nil }
         let ownStep = (last.lastDown - last.began) / Int64(last.strokes - 1)
         return ownStep / 2 < step && step / 2 < ownStep ? (last.code, last.strokes - 1) : nil
     }
 
     mutating func keyCameUp(_ code: UInt16, at now: Moment) {
-        guard let last = run, last.code == code else { return }
+        guard let last = run else { return }
+        // Only a hand rolls over, unless the machine has shown itself already.
+        let isLong = last.code == code ? now - last.lastDown > TypingPace.longestStroke : !isMachine
+        if isLong { handUntil = now + ButtonSettings.defaultChatter }
+        guard last.code == code else { return }
         run?.isDown = false
-        run?.lastUp = now
-        if now - last.lastDown > TypingPace.longestStroke { run?.isBrief = false }
+        if isLong { run?.isBrief = false }
     }
 }

@@ -32,7 +32,7 @@ final class Mashes {
     }
 
     func inputCameUp(_ press: Press) {
-        guard let button = press.button, !press.isDrag,
+        guard let button = press.button, !press.isDrag, !press.isStroke,
             buttons[button].rejectsMashes || (press.key == nil && press.source.isFiltered)
         else { return }
         releases.removeAll { $0.press.id == press.id }

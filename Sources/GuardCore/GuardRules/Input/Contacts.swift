@@ -204,6 +204,7 @@ public final class Contacts {
         let distance = reach.distance(from: contacts[index].start, to: contacts[index].position)
         guard distance >= max(contacts[index].farthest + reach.percent / 2, reach.percent) else { return }
         contacts[index].farthest = distance
+        if distance > 5 * reach.percent && !contacts[index].source.isSteady { presses.didStroke(contacts[index].id) }
         presses.postponeCut(of: contacts[index].id, until: timers.now + Contacts.scrollPause)
     }
 

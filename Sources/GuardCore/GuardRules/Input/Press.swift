@@ -71,6 +71,7 @@ public struct Press {
     let isWildcard: Bool
     /// It has been more than `radius` from its start, or has become a palm.
     var isDrag: Bool = false
+    var isStroke: Bool = false
     /// The pause after its button's last release ends then.
     var mashEnd: Moment = .longAgo
     /// The pause after a tap on the other side of a rectangle's edge ends then.

@@ -185,6 +185,9 @@ public final class Presses {
         forwarder.pressBecameDrag(id)
     }
 
+    /// The contact is no drag, and has still moved too far for a tap of a mash.
+    func didStroke(_ id: PressID) { if let index = index(of: id) { held[index].press.isStroke = true } }
+
     func postponeCut(of id: PressID, until end: Moment) {
         guard let index = index(of: id), cutMoment(of: index) < end else { return }
         held[index].movingUntil = end

@@ -228,7 +228,7 @@ package enum Settings {
             "cooldown", Types.duration, \.cooldown, in: [.defaults, .button, .action],
             unset: "500ms, and a mash is one press", gives: [.cooldown],
             see: "guards.md#cooldown",
-            "Rejects for this long after an acceptance. While neither this nor `quiet` is written, a press within 300 ms of the last release is rejected too. What is meant to repeat, such as a wheel, has neither by default."
+            "Rejects for this long after an acceptance. While neither this nor `quiet` is written, a press within 300 ms of the last release is rejected too. What is meant to repeat, such as a wheel, has neither by default, and nor has a filtered key that sets only `chatter`."
         ),
         Setting(
             "quiet", Types.duration, \.quiet, in: [.defaults, .button, .action], unset: "off", gives: [.quiet],

@@ -131,7 +131,10 @@ struct Tuning {
                 "regular pulses, as from a coin acceptor or a knob, \(span(pulses)) apart; a longer one would merge them"
             return [
                 ("chatter: \(chatter.text)", grounds + (bounces.map { "; " + $0 } ?? "")),
-                ("cooldown: \(cooldown.text)", "every pulse counts; settle adds up those of one coin"),
+                (
+                    "cooldown: \(cooldown.text)",
+                    "every pulse counts; beside run, also set settle, which adds up those of one coin, or while_busy: parallel"
+                ),
             ]
         }
         let quickest = gaps.deliberate.range.map { "; the quickest real gap was \($0.lowerBound.text)" } ?? ""
@@ -139,6 +142,12 @@ struct Tuning {
         // A written cooldown is a plain rate limit, and would let a long mash act again.
         guard let repeats = gaps.repeats.range else { return [mend] }
         let grounds = "\(counted(gaps.repeats.count, "quick repeat")), \(span(repeats)) after the press before"
-        return [mend, ("quiet: \(cooldown.text)", grounds + "; if they were meant, write cooldown: 0 instead")]
+        return [
+            mend,
+            (
+                "quiet: \(max(cooldown, ActionSettings.defaultCooldown).text)",
+                grounds + "; if they were meant, write cooldown: 0 instead"
+            ),
+        ]
     }
 }
