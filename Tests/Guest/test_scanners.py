@@ -40,7 +40,10 @@ def test_the_app_gets_each_accepted_code_whole_and_nothing_of_the_others(daemon,
 
 def test_a_grab_in_mid_scan_makes_no_code_of_the_tail_and_leaves_no_key_down(daemon, plug):
     scanner, code = plug(Scanner), "1234567890" * 6
-    held = "{devices: {it: {name: Test scanner, access: exclusive, scanner: {gap: 1s}}}, buttons: {item: {code: any, reveal: on}}}"
+    held = """
+        devices: {it: {name: Test scanner, access: exclusive, scanner: {gap: 1s}}}
+        buttons: {item: {code: any, reveal: true}}
+        """
     client = daemon.start("devices: {}")
     client.ok("subscribe")
     for attempt in range(6):

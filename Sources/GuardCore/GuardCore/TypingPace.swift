@@ -16,7 +16,7 @@ struct TypingPace {
     }
 
     /// No finger lets go of a key so soon.
-    private static let longestStroke: Interval = .milliseconds(40)
+    private static let longestStroke: Interval = .milliseconds(35)
     private static let slowestStart: Interval = .milliseconds(65)
     private static let pause: Interval = .milliseconds(100)
 
