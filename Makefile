@@ -26,7 +26,7 @@ LINK_FAST := --experimental-lto-mode full
 
 .PHONY: build run test test-swift test-scenarios test-binary test-guest test-install test-desktop test-chromium test-cage
 .PHONY: test-boots lint fuzz sanitize soak bench deb install uninstall test-takeover test-arm64 test-home-assistant
-.PHONY: test-service generate debug
+.PHONY: test-kiosk test-toolkits test-service generate debug
 .NOTPARALLEL:
 
 build: $(BINARY)
@@ -54,7 +54,7 @@ generate: $(TEST_BUILD)
 run: $(BINARY)
 	@scripts/run $(BINARY)
 
-test: test-swift test-scenarios test-binary test-guest test-service test-takeover test-install test-boots test-chromium
+test: test-swift test-scenarios test-binary test-kiosk test-guest test-service test-takeover test-install test-boots test-chromium
 
 test-swift:
 	@scripts/install-packages build
@@ -67,6 +67,16 @@ test-scenarios: $(TEST_BUILD)
 test-binary: $(TEST_BUILD)
 	@scripts/install-packages test deb
 	DEBOUNCED_BINARY='$(TEST_BINARY)' /usr/bin/python3 -m pytest -n 3 Tests/Binary
+
+test-kiosk: $(TEST_BUILD)
+	@scripts/install-packages test kiosk
+	/usr/bin/python3 Tests/tools/run-customers $(TEST_BINARY) --tries 3
+	/usr/bin/python3 Tests/tools/run-customers $(TEST_BINARY) --tries 3 --app Tests/Kiosk/tickets
+	DEBOUNCED_BINARY='$(TEST_BINARY)' Tests/tools/in-desktop /usr/bin/python3 -m pytest Tests/Kiosk
+
+test-toolkits: $(TEST_BUILD)
+	@scripts/install-packages test kiosk toolkits
+	APPS='firefox gtk qt' DEBOUNCED_BINARY='$(TEST_BINARY)' Tests/tools/in-desktop /usr/bin/python3 -m pytest Tests/Kiosk
 
 test-guest: $(BINARY)
 	@scripts/install-packages test guest
@@ -88,11 +98,12 @@ test-install: $(BINARY)
 	@scripts/install-packages test deb guest
 	$(WITH_BINARY) scripts/test-guest install
 
-test-desktop: test-chromium test-cage
+test-desktop: test-chromium test-cage test-toolkits
 
 test-chromium: $(BINARY)
-	@scripts/install-packages test guest xorg
+	@scripts/install-packages test deb guest xorg
 	$(WITH_BINARY) scripts/test-desktop chromium
+	$(WITH_BINARY) scripts/test-guest kiosk
 
 test-cage: $(BINARY)
 	@scripts/install-packages test guest cage
@@ -123,7 +134,7 @@ soak: $(BINARY)
 	$(WITH_BINARY) scripts/soak $(PARTS)
 
 bench: $(BINARY)
-	@scripts/install-packages guest bench
+	@scripts/install-packages guest kiosk bench
 	$(WITH_BINARY) bench/run $(PARTS)
 
 # With DEBOUNCED_BINARY, it packages that program and builds none.

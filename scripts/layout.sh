@@ -10,6 +10,7 @@ unit=$PREFIX/lib/systemd/system/debounced.service
 socket_unit=$PREFIX/lib/systemd/system/debounced.socket
 beep=$PREFIX/share/debounced/beep
 beep_unit=$PREFIX/lib/systemd/user/debounced-beep.service
+desktop_unit=$PREFIX/lib/systemd/user/debounced-desktop.service
 bridge=$PREFIX/bin/debounced-mqtt
 bridge_modules=$PREFIX/share/debounced/debounced_mqtt
 bridge_unit=$PREFIX/lib/systemd/system/debounced-mqtt.service

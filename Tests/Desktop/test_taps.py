@@ -23,9 +23,9 @@ def documented(page, heading):
     return re.search(rf"^## {heading}\n.*?^```yaml\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)[1]
 
 
-SHORT_FORM = documented("README.md", "An app that nobody can change")
+SHORT_FORM = documented("docs/kiosk.md", "Without the helper")
 TREMOR = documented("docs/kiosk.md", "Hands that shake")
-KIOSK = example("kiosk.yaml")
+KIOSK = example("rectangles.yaml")
 EXEMPT_LIST = SHORT_FORM.replace(
     "buttons: {", "buttons: {list: {region: {x: 40%, y: 0%, width: 30%, height: 70%}, guard: false}, "
 )
@@ -165,7 +165,7 @@ def test_the_kiosk_pays_once(customer, control, gesture):
     assert_one_click(customer, control, gesture, "pay", PAY)
 
 
-@each(MASHES + CLUMSY_TAPS)
+@each([*MASHES, g.two_fingers, g.roll])
 def test_the_kiosk_clicks_any_other_control_once(customer, control, gesture):
     customer.use(KIOSK)
     assert_one_click(customer, control, gesture, "item", ITEM)

@@ -5,6 +5,7 @@ import pytest
 
 from support.client import Client
 from support.desktop import Desktop, Reader
+from support.package import installable
 from support.program import run
 from support.service import CONFIG_FILE, SOCKET, clear_state, make, unit_property
 
@@ -70,3 +71,8 @@ def service_with(installed):
             print(run("journalctl", "--no-pager", "-n", "30", "-u", "debounced").stdout)
 
     return service_with
+
+
+@pytest.fixture
+def package():
+    yield from installable()

@@ -13,40 +13,16 @@ import pytest
 
 from support.client import Client
 from support.desktop import clone_identity
+from support.package import PROGRAM, dpkg
 from support.program import buttons, run, summary, write
 from support.service import CONFIG_FILE, SOCKET, STATE, stored_descriptors, unit_property, unit_setting
 from support.uinput import Keyboard
-from support.wait import PATIENCE, SLOW, wait_for
+from support.wait import PATIENCE, wait_for
 
-# Empty, since reading the host's takes a minute here. So it is test_deb.py that checks the dependencies.
-DATABASE = Path("/run/dpkg-database")
-PROGRAM = Path("/usr/bin/debounced")
 RUNS = STATE / "runs"
 UNITS = "debounced.service", "debounced.socket"
 ACCOUNTS = Path("/etc/passwd"), Path("/etc/group")
 PLACES = "/etc/systemd/system", "/var/lib/systemd", "/run/systemd/system"
-
-
-@pytest.fixture
-def package():
-    if not (package := os.environ.get("DEBOUNCED_PACKAGE")):
-        pytest.skip("DEBOUNCED_PACKAGE names no package; `make test-install` builds one")
-    DATABASE.mkdir(exist_ok=True)
-    # The guest's copy of a container's ban on starting services.
-    Path("/usr/sbin/policy-rc.d").unlink(missing_ok=True)
-    # QEMU cannot read the host's folder for an ordinary user.
-    if (rules := Path("/usr/share/polkit-1/rules.d")).is_dir():
-        run("mount", "-t", "tmpfs", "rules", rules)
-    yield package
-    if PROGRAM.exists():
-        dpkg("--purge", "debounced")
-    if rules.is_mount():
-        run("umount", rules)
-
-
-def dpkg(*arguments):
-    result = run("dpkg", f"--admindir={DATABASE}", "--force-depends", *arguments, timeout=SLOW)
-    print(result.stdout, result.stderr)
 
 
 def learn(keyboard):

@@ -16,7 +16,7 @@ from support.wait import SLOW, wait_for
 
 APPS = ROOT / "Tests/Desktop/apps"
 
-# As x, y, width and height in percent. The second row lies under the rectangles of examples/kiosk.yaml.
+# As x, y, width and height in percent. The second row lies under the rectangles of examples/rectangles.yaml.
 CONTROLS = {"done": (0, 0, 100, 8), "item": (4, 11, 34, 16), "list": (42, 10, 24, 58)}
 CONTROLS |= {"1": (4, 30, 11, 15), "2": (15, 30, 11, 15), "more": (82, 50, 14, 14), "pay": (68, 70, 28, 22)}
 
@@ -60,9 +60,9 @@ def showing(folder, *command, env):
 
 
 @contextlib.contextmanager
-def xorg():
+def xorg(*options):
     with running(
-        *XORG.split(), "-config", APPS / "xorg.conf", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        *XORG.split(), *options, "-config", APPS / "xorg.conf", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as server:
         number = server.stdout.readline()
         assert number, "Xorg did not start"

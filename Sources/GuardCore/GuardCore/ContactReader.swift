@@ -15,6 +15,7 @@ final class ContactReader {
     /// How many are down on the source.
     private(set) var count: Int = 0
     private(set) var landings: UInt64 = 0
+    let question: HelperQuestion
     private let rules: Rules
     private let contacts: Contacts
     private let source: Source
@@ -25,10 +26,15 @@ final class ContactReader {
     private let size: ScreenSize?
     /// They are listed by slot.
     private var uses: Buffer<Use?>
+    /// This is the time of the frame that the tracker has read last.
+    private var frameTime: Moment = .zero
+    /// The position rules have judged this contact, since the helper was slow.
+    private var unanswered: (ticket: UInt64, press: PressID, point: Point, time: Moment)?
 
     init(rules: Rules, source: Source, entry: DeviceEntry, routes: Routes, surface: Surface, clone: ClonedContacts?) {
         self.rules = rules
         contacts = rules.contacts
+        question = HelperQuestion(rules: rules)
         self.source = source
         self.routes = routes
         self.clone = clone
@@ -40,25 +46,67 @@ final class ContactReader {
 
     /// Moves and lifts come first, then new contacts. With `catchesUp`, the clone gets the unmapped contacts that came
     /// down unseen.
-    func read(_ frame: Frame, catchesUp: Bool) {
+    func read(_ frame: Frame, at time: Moment, catchesUp: Bool) {
+        frameTime = time
         tracker.read(frame)
         if count > 0 {
             for slot in 0..<tracker.slotsUsed where uses[slot] != nil {
                 follow(slot, isKernelMade: frame.kind == .kernelMade)
             }
         }
-        for slot in 0..<tracker.slotsUsed where tracker.wasTouched(slot) && uses[slot] == nil {
+        readLandings(from: 0, catchesUp: catchesUp)
+    }
+
+    /// Goes on with the frame, once its question has an answer or has been given up on.
+    @inline(never)
+    func resume() {
+        guard case .answered(let slot, let control, let missedTicket) = question.state else { return }
+        question.close()
+        rules.finishSteps()
+        let sample = tracker.sample(of: slot)
+        let press = land(sample, in: slot, on: control)
+        unanswered = missedTicket.map { ($0, press, tracker.surface.point(of: sample.axes), frameTime) }
+        keep(press, sample, in: slot)
+        readLandings(from: slot + 1, catchesUp: false)
+    }
+
+    /// On a slow machine, `until_gone` still begins if the finger is down when the answer comes.
+    func takeLateAnswer(_ control: Control, for ticket: UInt64) {
+        guard let missed = unanswered, missed.ticket == ticket else { return }
+        unanswered = nil
+        let landing = landing(at: missed.point, isPalm: false, time: missed.time, control: control)
+        guard let button = landing.route?.button, rules.buttons[button].waitsUntilGone else { return }
+        rules.decide { _ in contacts.recognised(missed.press, as: landing) }
+    }
+
+    @inline(__always)
+    private func readLandings(from first: Int, catchesUp: Bool) {
+        for slot in first..<tracker.slotsUsed where tracker.wasTouched(slot) && uses[slot] == nil {
             rules.finishSteps()
             let sample = tracker.sample(of: slot)
-            let press =
-                tracker.foundContactsDown ? adopt(sample, in: slot, catchesUp: catchesUp) : land(sample, in: slot)
-            guard case let serial = tracker.serial(in: slot), serial != 0 else {
-                lift(press)
-                continue
+            if tracker.foundContactsDown {
+                keep(adopt(sample, in: slot, catchesUp: catchesUp), sample, in: slot)
+            } else if let press = continueDropout(sample) {
+                keep(press, sample, in: slot)
+            } else {
+                if rules.screen.hasHelper && asksHelper(about: sample, in: slot) { return }
+                keep(land(sample, in: slot, on: nil), sample, in: slot)
             }
-            uses[slot] = Use(axes: sample.axes, serial: serial, press: press, style: sample.style)
-            count += 1
         }
+    }
+
+    @inline(__always)
+    private func keep(_ press: PressID, _ sample: ContactSample, in slot: Int) {
+        guard case let serial = tracker.serial(in: slot), serial != 0 else { return lift(press) }
+        uses[slot] = Use(axes: sample.axes, serial: serial, press: press, style: sample.style)
+        count += 1
+    }
+
+    @inline(never)
+    private func asksHelper(about sample: ContactSample, in slot: Int) -> Bool {
+        routes.refresh()
+        return routes.wantsControls && !sample.axes.isPalm
+            && question.ask(about: tracker.surface.point(of: sample.axes), in: slot, landedAt: frameTime)
     }
 
     func forwardCloneOrders() {
@@ -95,20 +143,25 @@ final class ContactReader {
         if isKernelMade { rules.decide { $0.interrupt(use.press) } } else { lift(use.press) }
     }
 
-    private func land(_ sample: ContactSample, in slot: Int) -> PressID {
+    @inline(__always)
+    private func continueDropout(_ sample: ContactSample) -> PressID? {
+        guard !sample.axes.isPalm,
+            let press = contacts.nearestLifted(to: tracker.surface.point(of: sample.axes), on: source.id)
+        else { return nil }
+        move(press, to: sample, isBack: true)
+        return press
+    }
+
+    private func land(_ sample: ContactSample, in slot: Int, on control: Control?) -> PressID {
         let point = tracker.surface.point(of: sample.axes)
         let isPalm = sample.axes.isPalm
-        if !isPalm, let press = contacts.nearestLifted(to: point, on: source.id) {
-            move(press, to: sample, isBack: true)
-            return press
-        }
         landings &+= 1
         // Otherwise the app would see two fingers, and take two taps for a pinch.
         while !isPalm, let tap = contacts.liftedTap(on: source.id) {
             rules.decide { $0.end(tap, interrupted: false) }
             rules.finishSteps()
         }
-        let landing = landing(at: point, isPalm: isPalm)
+        let landing = landing(at: point, isPalm: isPalm, time: frameTime, control: control)
         rules.fireTimersOfThisMoment()
         let isExtra = fingerLimit != .max && !makeRoomForFinger()
         var press: PressID = 0
@@ -164,13 +217,21 @@ final class ContactReader {
     }
 
     @inline(__always)
-    private func landing(at point: Point, isPalm: Bool) -> Landing {
+    private func landing(at point: Point, isPalm: Bool, time: Moment = .longAgo, control: Control? = nil) -> Landing {
         routes.refresh()
-        let route = isPalm ? nil : routes.route(at: point)
+        let route = isPalm ? nil : route(at: point, on: control)
         var own = source
         if let button = route?.button, let radius = rules.buttons[button].settings.radius {
             own.reach = tracker.surface.reach(of: radius, pixels: size)
         }
-        return Landing(at: point, route, on: own, bridge: routes.takesContacts ? ButtonSettings.defaultChatter : .zero)
+        let bridge = routes.takesContacts ? ButtonSettings.defaultChatter : .zero
+        return Landing(at: point, route, on: own, bridge: bridge, time: time, control: control)
+    }
+
+    @inline(__always)
+    private func route(at point: Point, on control: Control?) -> Route? {
+        if let control { return routes.route(on: control) ?? routes.route(at: point) }
+        if let busy = rules.screen.busyButton(at: point), routes.takesControls(of: busy) { return Route(to: busy) }
+        return routes.route(at: point)
     }
 }

@@ -89,7 +89,37 @@ package final class Device {
 
     func refreshRoutes() { routes.refresh() }
 
+    @inline(__always)
     func read(_ frame: Frame) {
+        guard let question = contacts?.question, question.isOpen else { return read(frame, at: rules.now) }
+        question.hold(Frame(time: rules.now, kind: frame.kind, events: frame.events))
+        resumeContacts()
+    }
+
+    func takeAnswer(_ control: Control?, for ticket: UInt64) {
+        guard contacts?.question.take(control, for: ticket) == false else { return resumeContacts() }
+        if let control { contacts?.takeLateAnswer(control, for: ticket) }
+    }
+
+    /// Reads the frames that have waited for the helper, as far as the next question.
+    @inline(never)
+    private func resumeContacts(givingUp: Bool = false) {
+        guard let contacts else { return }
+        repeat {
+            if givingUp { contacts.question.giveUp() }
+            contacts.resume()
+            flushClone()
+            while let frame = contacts.question.nextFrame() {
+                read(frame, at: frame.time)
+                flushClone()
+            }
+        } while givingUp && contacts.question.isOpen
+    }
+
+    /// Nothing that the device has sent is left waiting.
+    func stopAsking() { if contacts?.question.isOpen == true { resumeContacts(givingUp: true) } }
+
+    private func read(_ frame: Frame, at time: Moment) {
         guard frame.kind != .resync else {
             drops &+= 1
             adopt(frame.events, afterLoss: true)
@@ -100,7 +130,7 @@ package final class Device {
         for event in frame.events where !keyMap.isMultitouch(event) {
             keys.read(event, isKernelMade: frame.kind == .kernelMade)
         }
-        contacts?.read(frame, catchesUp: hasLostEvents)
+        contacts?.read(frame, at: time, catchesUp: hasLostEvents)
     }
 
     /// For the states of switches that no press has told of.
@@ -120,6 +150,9 @@ package final class Device {
     func catchUp() {
         scanner?.catchUp()
         keys.catchUp()
+        guard let question = contacts?.question, question.isOpen else { return }
+        question.giveUpIfDue()
+        resumeContacts()
     }
 
     func doubtFirstKeys() { scanner?.doubtFirstKeys() }
@@ -142,7 +175,7 @@ package final class Device {
         rules.interruptAll(on: id)
         scanner?.adopt(state, hasLostEvents: afterLoss)
         keys.adopt(scanner == nil ? state : state.filter { !ScanReader.takes($0) }, catchesUp: hasLostEvents)
-        contacts?.read(Frame(time: rules.now, kind: .resync, events: state), catchesUp: hasLostEvents)
+        contacts?.read(Frame(time: rules.now, kind: .resync, events: state), at: rules.now, catchesUp: hasLostEvents)
     }
 
     /// Interrupts only the inputs that are still down.

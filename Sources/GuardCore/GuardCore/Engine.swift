@@ -117,6 +117,7 @@ package final class Engine {
 
     package func detach(_ device: Device) {
         guard devices.contains(where: { $0 === device }) else { return }
+        device.stopAsking()
         device.adopt([])
         flushClones()
         for held in rules.presses.on(device.id) { rules.decide { $0.end(held.press.id, interrupted: true) } }
@@ -132,6 +133,7 @@ package final class Engine {
     /// Nobody can tell what was released while the machine slept.
     package func machineWasSuspended() {
         for device in devices {
+            device.stopAsking()
             rules.interruptAll(on: device.id)
             device.lookAtSwitches(.silently)
         }
@@ -140,6 +142,7 @@ package final class Engine {
 
     /// Interrupts only the inputs that are still down. Other timers run out.
     package func recordingEnded(on device: Device) {
+        device.stopAsking()
         device.recordingEnded()
         flushClones()
     }
@@ -154,6 +157,13 @@ package final class Engine {
 
     // MARK: Requests
 
+    /// The helper says what is under the landing that has this ticket.
+    package func takeAnswer(_ control: Control?, for ticket: UInt64) {
+        for device in devices { device.takeAnswer(control, for: ticket) }
+        flushClones()
+    }
+
+    package var lateAnswers: UInt64 { rules.screen.lateAnswers }
     package var requests: Requests { Requests(rules) }
     package var shutdown: Shutdown { Shutdown(rules) }
 

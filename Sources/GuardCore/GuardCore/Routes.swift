@@ -27,6 +27,7 @@ final class Routes {
     private var anyCode: ButtonID?
     private var anyKey: ButtonID?
     private var anywhere: ButtonID?
+    private var controls: [(pattern: ControlPattern, button: ButtonID)] = []
     private var regions: RegionIndex<ButtonID>?
 
     init(buttons: Buttons, placements: Placements, entry: DeviceEntry, kind: DeviceKind?) {
@@ -37,6 +38,8 @@ final class Routes {
         rebuild()
     }
 
+    /// Whether it matters which control a touch is on.
+    var wantsControls: Bool { kind != .touchpad && (anywhere != nil || !controls.isEmpty) }
     var hasHoldChords: Bool { !holdChords.isEmpty }
 
     /// To be called before a lookup, since a scene or a reload may have changed the buttons.
@@ -66,6 +69,12 @@ final class Routes {
     func route(at point: Point) -> Route? {
         regions?.first(holding: point).map { Route(to: $0) } ?? anywhere.map { Route(to: $0, isWildcard: true) }
     }
+
+    func route(on control: Control) -> Route? {
+        controls.first { control.matches.contains($0.pattern) }.map { Route(to: $0.button) }
+    }
+
+    func takesControls(of button: ButtonID) -> Bool { controls.contains { $0.button == button } }
 
     func route(forCode text: String) -> Route? {
         (globs.first { fnmatch($0.glob, text, 0) == 0 }?.button ?? anyCode).map { Route(to: $0, isWildcard: true) }
@@ -104,6 +113,7 @@ final class Routes {
         anywhere = nil
         exact = [:]
         globs = []
+        controls = []
         anyCode = nil
         togetherChatter = nil
         let isScreen = kind == .touchscreen || kind == .pen || (entry.axes != nil && kind != .touchpad)
@@ -127,6 +137,7 @@ final class Routes {
                 case .chord(let keys): chords.append((keys, Route(to: button, chord: Int32(index))))
                 case .anyKey: anyKey = anyKey ?? button
                 case .anywhere: if takesContacts { anywhere = anywhere ?? button }
+                case .control(let pattern): if isScreen { controls.append((pattern, button)) }
                 case .region(let region):
                     hasRegions = hasRegions || takesContacts
                     if takesContacts, let area = rectangle(of: button, configured: region) {

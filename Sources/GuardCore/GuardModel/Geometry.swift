@@ -39,7 +39,7 @@ public struct Point: Hashable, Sendable {
 }
 
 /// Holds its left and top edges, and not its right and bottom.
-public struct Rectangle: Hashable, Sendable {
+public struct Rectangle: Hashable, Codable, Sendable {
     public let left: Int64
     public let top: Int64
     public let right: Int64
@@ -58,6 +58,24 @@ public struct Rectangle: Hashable, Sendable {
         self.right = right
         self.top = top
         self.bottom = bottom
+    }
+
+    /// It is written as its four edges, in fractions.
+    public init(from decoder: any Decoder) throws {
+        var edges = try decoder.unkeyedContainer()
+        self.init(
+            left: try edges.decode(Double.self), top: try edges.decode(Double.self),
+            right: try edges.decode(Double.self), bottom: try edges.decode(Double.self))
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        try [left, top, right, bottom].map { Double($0) / Double(Point.whole) }.encode(to: encoder)
+    }
+
+    /// A negative share shrinks it.
+    public func grown(by share: Double) -> Rectangle {
+        let (x, y, width, height) = fractions
+        return Rectangle(left: x - share, top: y - share, right: x + width + share, bottom: y + height + share)
     }
 
     public var fractions: (x: Double, y: Double, width: Double, height: Double) {

@@ -36,7 +36,7 @@ public struct ButtonOutline: Equatable, Sendable {
             name: button.name, inputs: inputs.sorted().joined(separator: ";"), scenes: button.scenes?.sorted() ?? [],
             group: button.group,
             actions: button.actions.map {
-                let isRationed = $0.once || $0.limit != nil || $0.ack != nil || $0.isDurable
+                let isRationed = $0.once || $0.limit != nil || $0.isAwaited || $0.isDurable
                 return Action(name: $0.name, gesture: $0.gesture, isEnabled: $0.isEnabled, isRationed: isRationed)
             })
     }
@@ -51,6 +51,9 @@ extension Binding.Source {
         case .region(let region):
             "region " + [region.x, region.y, region.width, region.height].map { $0.spelling }.joined(separator: " ")
         case .anywhere: "anywhere"
+        case .control(let pattern):
+            "control "
+                + [pattern.label, pattern.role, pattern.id].map { $0?.lowercased() ?? "*" }.joined(separator: "|")
         case .code(let glob): "code " + (glob ?? "*")
         }
     }

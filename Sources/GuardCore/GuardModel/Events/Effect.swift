@@ -10,6 +10,7 @@ public enum Effect: Sendable {
     /// Until a command ends, actions that have one are rejected as busy.
     case commandLimitReached
     case codeLimitReached
+    case desktop(DesktopRequest)
 }
 
 /// One run of a command, and the facts that it is told.

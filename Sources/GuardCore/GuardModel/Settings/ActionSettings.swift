@@ -10,6 +10,17 @@ public struct ActionSettings: Equatable, Sendable {
     public enum Ack: Equatable, Sendable {
         case within(Interval)
         case forever
+        /// It is only for work: the screen acknowledges, when the control is gone from this place.
+        case gone(within: Interval, from: Rectangle?)
+
+        public var limit: Interval? {
+            switch self {
+            case .within(let limit), .gone(let limit, _): limit
+            case .forever: nil
+            }
+        }
+
+        public var isByScreen: Bool { if case .gone = self { true } else { false } }
     }
 
     public struct Limit: Equatable, Sendable {
@@ -71,6 +82,8 @@ public struct ActionSettings: Equatable, Sendable {
     /// It is nil where running work never blocks, as under `guard: false`.
     public var whileBusy: WhileBusy? = .reject
     public var ack: Ack?
+    public var untilGone: Interval?
+    public var orShown: [String] = []
     public var run: Command?
     public var onReject: Command?
     public var isDurable: Bool = false
@@ -78,7 +91,9 @@ public struct ActionSettings: Equatable, Sendable {
 
     public init(name: String) { self.name = name }
 
-    public var hasWork: Bool { run != nil || ack != nil }
+    public var hasWork: Bool { run != nil || isAwaited }
+    /// An app or the screen says when its work is over.
+    public var isAwaited: Bool { ack != nil || untilGone != nil }
 
     /// How often the action may be accepted between resets.
     public var allowedUses: Int? { once ? 1 : (limit?.window == nil ? limit?.count : nil) }

@@ -7,19 +7,22 @@ public struct Binding: Equatable, Sendable {
         case anyKey
         case region(Region)
         case anywhere
+        case control(ControlPattern)
         /// What a scanner spells, by a glob. `any` is nil.
         case code(String?)
 
         public var isCode: Bool { if case .code = self { true } else { false } }
 
         /// Whether it takes contacts.
-        public var isPlace: Bool { if case .region = self { true } else { self == .anywhere } }
+        public var isPlace: Bool { isRectangle || self == .anywhere || control != nil }
+        public var isRectangle: Bool { if case .region = self { true } else { false } }
+        public var control: ControlPattern? { if case .control(let pattern) = self { pattern } else { nil } }
 
         public var keys: [Key] {
             switch self {
             case .key(let key): [key]
             case .chord(let keys): keys
-            case .anyKey, .region, .anywhere, .code: []
+            case .anyKey, .region, .anywhere, .control, .code: []
             }
         }
     }
@@ -83,6 +86,7 @@ public struct ButtonSettings: Equatable, Sendable {
     public var reveals: Bool = false
     public var isMovable: Bool = false
 
+    public var controls: [ControlPattern] { inputs.compactMap { $0.source.control } }
     public var takesAnyKey: Bool { inputs.contains { $0.source == .anyKey } }
 
     public init(name: String, inputs: [Binding], actions: [ActionSettings]) {

@@ -5,6 +5,7 @@ public struct Configuration: Equatable, Sendable {
     public var buttons: [ButtonSettings]
     public var initialScene: String = "default"
     public var idle: [IdleSettings] = []
+    public var desktopUser: String?
 
     public init(devices: [DeviceEntry]? = nil, buttons: [ButtonSettings] = []) {
         self.devices = devices

@@ -63,7 +63,7 @@ enum Guard: UInt8, CaseIterable {
     func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
         switch self {
         case .disabled, .locked, .busy, .noRoom, .stopping: true
-        case .unknown: action.once || action.limit != nil || action.ack != nil || action.isDurable
+        case .unknown: action.once || action.limit != nil || action.isAwaited || action.isDurable
         case .once: action.once
         case .noListener: action.ack != nil
         case .sibling: button.group != nil && action.gesture != .release

@@ -67,6 +67,9 @@ final class Guards {
     func obstacle(to press: Press?, of action: ActionID, in scope: TimerScope, gesture: Gesture.ID = 0) -> Obstacle? {
         let other = obstacle(to: .gesture, of: action, in: scope, gesture: gesture)
         guard let press, other == nil || other?.cause == .stopping else { return other }
+        if press.began < press.entryEnd {
+            return Obstacle(end: timers.now + (press.entryEnd - press.began), cause: .entry)
+        }
         let end = max(
             buttons[action].settings.rejectsMashes ? press.mashEnd : .longAgo,
             buttons[action].settings.gesture == .press ? press.edgeEnd : .longAgo)
@@ -161,6 +164,16 @@ final class Guards {
         if states[action].keepsTimers { saves.request(buttons[action].settings.isQuota ? .writeFirst : []) }
         lasting.use(action)
         groups.actionWasAccepted(action)
+    }
+
+    /// The action's last acceptance has clicked nothing, so it uses nothing up.
+    func giveBack(_ action: ActionID) {
+        states[action].recent.forgetLast()
+        lasting.giveBackUse(of: action)
+        groups.clearCooldown(of: action)
+        scopes.clear(buttons[action].button)
+        staleButtons.addWithSiblings(buttons[action].button)
+        saves.request()
     }
 
     /// So that the second half of a double tap cannot fall through to it.

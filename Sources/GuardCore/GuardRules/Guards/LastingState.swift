@@ -64,7 +64,13 @@ final class LastingState {
 
     func use(_ action: ActionID) {
         guard let allowed = buttons[action].settings.allowedUses, digests[action].uses < allowed else { return }
-        digests[action].uses += 1
+        changeUses(of: action, by: 1)
+    }
+
+    func giveBackUse(of action: ActionID) { if digests[action].uses > 0 { changeUses(of: action, by: -1) } }
+
+    private func changeUses(of action: ActionID, by step: Int) {
+        digests[action].uses += step
         saved.uses[buttons[buttons[action].button].settings.name, default: [:]][buttons[action].settings.name] =
             digests[action].uses
         saves.noteLastingChange(buttons[action].settings.isDurable ? [] : .syncFirst)

@@ -15,6 +15,8 @@ struct RecentAcceptances {
         times.append(now)
     }
 
+    mutating func forgetLast() { times = times.dropLast() }
+
     /// So that a longer window does not bring back what had left the shorter one.
     mutating func forgetExpired(at now: Moment, window: Interval) { times = times.drop { $0 + window <= now } }
 

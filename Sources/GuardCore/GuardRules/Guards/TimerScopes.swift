@@ -46,6 +46,7 @@ final class TimerScopes {
             let press: PressID
             /// No earlier contact's timers run here.
             let isFirst: Bool
+            var control: ControlMark?
         }
 
         let scope: TimerScope
@@ -86,12 +87,8 @@ final class TimerScopes {
         if let key = press.key { return .key(key) }
         var nearest: TimerScope?
         var least = Int64.max
-        for index in spots.indices where spots[index].button == button && isRunning(spots[index]) {
-            let pause = spots[index].holds > 0 ? .zero : press.began - spots[index].lastLanding
-            guard let place = spots[index].place, place.device ?? press.device == press.device,
-                let distance = press.source.reach.ofSpot(after: pause).nearness(of: press.start, to: place.point),
-                distance < least
-            else { continue }
+        for index in spots.indices where spots[index].button == button && isRunning(spots[index]) && !press.isTyping {
+            guard let distance = distance(of: press, from: spots[index]), distance < least else { continue }
             nearest = spots[index].scope
             least = distance
         }
@@ -202,6 +199,16 @@ final class TimerScopes {
         }
     }
 
+    /// It returns nil if the contact is not in the spot. Where both are on controls, the spot is the control.
+    private func distance(of press: Press, from spot: Spot) -> Int64? {
+        guard let place = spot.place, place.device ?? press.device == press.device, place.control?.isKey != true else {
+            return nil
+        }
+        if let own = press.control, let control = place.control { return own.isSame(as: control) ? 0 : nil }
+        let pause = spot.holds > 0 ? .zero : press.began - spot.lastLanding
+        return press.source.reach.ofSpot(after: pause).nearness(of: press.start, to: place.point)
+    }
+
     private func keepSpot(_ scope: TimerScope, until end: Moment) {
         for index in spots.indices where spots[index].scope == scope { spots[index].end = max(spots[index].end, end) }
     }
@@ -275,7 +282,8 @@ final class TimerScopes {
     private func place(_ spot: Int, at press: Press?) {
         guard let press, !press.isDrag, spots[spot].place?.press != press.id else { return }
         let isFirst = spots[spot].place == nil
-        spots[spot].place = Spot.Place(point: press.start, device: press.device, press: press.id, isFirst: isFirst)
+        spots[spot].place = Spot.Place(
+            point: press.start, device: press.device, press: press.id, isFirst: isFirst, control: press.control)
     }
 
     private func isRunning(_ spot: Spot) -> Bool { spot.holds > 0 || spot.end > clock.now }

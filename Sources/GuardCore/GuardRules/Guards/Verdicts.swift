@@ -211,7 +211,7 @@ final class Verdicts {
     @inline(__always)
     private func tellForwarder(of gesture: Gesture, by action: ActionID, reason: Reason?) {
         if let press = gesture.press, buttons[action].settings.gesture == .press {
-            forwarder.pressWasJudged(press, reason: reason)
+            forwarder.pressWasJudged(press, reason: reason, hasWork: buttons[action].hasWork)
         }
     }
 
@@ -253,7 +253,7 @@ final class Verdicts {
         verdict.device = device
         verdict.isInterrupted = true
         _ = work.begin(
-            for: verdict, acceptance: announce(verdict, on: gesture), of: action, gesture: gesture.id, after: nil)
+            for: verdict, acceptance: announce(verdict, on: gesture), of: action, gesture: gesture, after: nil)
     }
 
     /// Its command starts once `leader` has.
@@ -299,7 +299,7 @@ final class Verdicts {
         let verdict = reporter.verdict(on: gesture, of: action)
         let acceptance = announce(verdict, on: gesture)
         if isDurable(action), let acceptance { saves.keep(acceptance) }
-        return work.begin(for: verdict, acceptance: acceptance, of: action, gesture: gesture.id, after: leader)
+        return work.begin(for: verdict, acceptance: acceptance, of: action, gesture: gesture, after: leader)
     }
 
     private func reject(_ gesture: Gesture, of action: ActionID, _ block: Block) {

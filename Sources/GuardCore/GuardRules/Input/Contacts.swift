@@ -39,12 +39,14 @@ public final class Contacts {
     private let presses: Presses
     private let stuck: StuckWatch
     private let lifts: Lifts
+    let slides: Slides
     private let forwarder: Forwarder
     private var contacts: Buffer<Contact> = Buffer()
     private var doubts: Buffer<Doubt> = Buffer(capacity: 1)
 
     init(_ shared: SharedOwners, presses: Presses, stuck: StuckWatch, lifts: Lifts, forwarder: Forwarder) {
         timers = shared.timers
+        slides = Slides(shared)
         self.presses = presses
         self.stuck = stuck
         self.lifts = lifts
@@ -94,7 +96,17 @@ public final class Contacts {
         contacts.append(
             Contact(id: id, source: landing.source, start: landing.point, position: landing.point, isPalm: isPalm))
         if landing.source.watchesForStuck { stuck.contactLanded(id, landing) }
+        slides.contactLanded(id, landing)
         return id
+    }
+
+    /// The helper's answer has come late. It counts only while the finger is down, since the page changes after that.
+    public func recognised(_ id: PressID, as landing: Landing) {
+        guard let index = index(of: id), presses.isDown(id), presses.isUnderWay(id), contacts[index].isStill,
+            !contacts[index].source.isFiltered || forwarder.isForwarded(id)
+        else { return }
+        slides.contactLanded(id, landing)
+        presses.contactWasRecognised(id, as: landing)
     }
 
     /// A contact that came down unseen presses nothing, and neither do its dropouts.
@@ -179,6 +191,7 @@ public final class Contacts {
         if let index = index(of: id) { contacts.remove(at: index) }
         if stuck.isStuck(id) { lifts.appMayClick(id) }
         lifts.forget(id)
+        slides.pressEnded(id)
     }
 
     /// The buttons that they would go to may be gone.
@@ -195,7 +208,8 @@ public final class Contacts {
         {
             becomeDrag(index)
         }
-        return contacts[index].isDrag || !contacts[index].source.isSteady
+        return slides.moved(contacts[index].id, to: point)
+            ?? (contacts[index].isDrag || !contacts[index].source.isSteady)
     }
 
     private func noteHeadway(of index: Int) {

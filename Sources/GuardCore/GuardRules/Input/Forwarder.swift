@@ -32,9 +32,12 @@ public final class Forwarder {
     enum Withholding: UInt8, Comparable {
         case none, untilDrag, always
 
-        /// So that lists still scroll, a tap that came too soon on `anywhere` is let through if it becomes a drag.
-        init(for reason: Reason, of press: Press) {
-            self = press.isWildcard && (reason == .cooldown || reason == .quiet) ? .untilDrag : .always
+        /// So that lists still scroll, a tap that came too soon on `anywhere` or on a control is let through if it
+        /// becomes a drag. That is too much of a risk where a click starts work.
+        init(for reason: Reason, of press: Press, hasWork: Bool) {
+            self =
+                (press.isWildcard || (press.control != nil && !hasWork)) && (reason == .cooldown || reason == .quiet)
+                ? .untilDrag : .always
         }
 
         static func < (left: Withholding, right: Withholding) -> Bool { left.rawValue < right.rawValue }
@@ -89,12 +92,13 @@ public final class Forwarder {
 
     /// Takes the verdict of one `press` action. `reason` is nil for an acceptance.
     @inline(__always)
-    func pressWasJudged(_ press: Press, reason: Reason?) {
-        guard let index = index(of: press.id) else { return }
+    func pressWasJudged(_ press: Press, reason: Reason?, hasWork: Bool) {
+        guard press.source.isFiltered, let index = index(of: press.id) else { return }
         candidates[index].awaitedVerdicts -= 1
         if let reason {
             candidates[index].wasRejected = true
-            candidates[index].withholding = max(candidates[index].withholding, Withholding(for: reason, of: press))
+            candidates[index].withholding = max(
+                candidates[index].withholding, Withholding(for: reason, of: press, hasWork: hasWork))
         }
         forwardIfAllowed(index)
         forgetIfOver(index)

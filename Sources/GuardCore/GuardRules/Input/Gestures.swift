@@ -209,7 +209,9 @@ final class Gestures {
         var weakest: Forwarder.Withholding = buttons[button].isSwitch ? .none : .always
         for action in buttons[button].actions {
             let reason = guards.obstacle(to: press, of: action, in: scope)?.cause.reason
-            weakest = min(weakest, reason.map { Forwarder.Withholding(for: $0, of: press) } ?? .none)
+            weakest = min(
+                weakest,
+                reason.map { Forwarder.Withholding(for: $0, of: press, hasWork: buttons[action].hasWork) } ?? .none)
         }
         return weakest
     }

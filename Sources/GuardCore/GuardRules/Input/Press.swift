@@ -48,8 +48,15 @@ public struct Landing {
     let bridge: Interval
     let source: Source
     public let route: Route?
+    /// It may have waited for the helper since then.
+    let time: Moment
+    let control: Control?
 
-    public init(at point: Point, _ route: Route?, on source: Source, bridge: Interval) {
+    public init(
+        at point: Point, _ route: Route?, on source: Source, bridge: Interval, time: Moment, control: Control?
+    ) {
+        self.time = time
+        self.control = control
         self.point = point
         self.route = route
         self.source = source
@@ -76,6 +83,9 @@ public struct Press {
     var mashEnd: Moment = .longAgo
     /// The pause after a tap on the other side of a rectangle's edge ends then.
     var edgeEnd: Moment = .longAgo
+    /// Its control has replaced the one under the finger, and ignores that finger until then.
+    var entryEnd: Moment = .longAgo
+    var control: ControlMark?
 
     init(_ id: PressID, _ route: Route?, key: Key? = nil, start: Point, on source: Source, at began: Moment) {
         self.id = id
@@ -88,7 +98,10 @@ public struct Press {
     }
 
     var device: DeviceID { source.id }
-    var hasCrossedEdge: Bool { began < edgeEnd }
+    /// It is the second half of a double tap that began on something else.
+    var hasStrayed: Bool { began < max(edgeEnd, entryEnd) }
+    /// `anywhere` has taken it, and it is on a key, which may repeat.
+    var isTyping: Bool { isWildcard && control?.isKey == true }
 }
 
 /// A gesture on its way through an action's guards.

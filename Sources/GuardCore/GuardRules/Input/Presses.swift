@@ -145,7 +145,8 @@ public final class Presses {
 
     @inline(__always)
     func contactLanded(_ landing: Landing, isExtra: Bool) -> PressID {
-        let press = newPress(landing.route, key: nil, start: landing.point, on: landing.source)
+        lastID += 1
+        let press = press(lastID, at: landing, began: landing.time)
         begin(Held(press: press, chatter: chatter(of: landing)), refusal: isExtra ? .extraFinger : nil)
         return press.id
     }
@@ -163,16 +164,21 @@ public final class Presses {
         guard let index = index(of: id) else { return }
         gestures.pressEnded(id, cameUp: nil)
         timers.cancel(held[index].lengthTimer)
-        held[index].press = Press(
-            id, landing.route, start: landing.point, on: landing.source, at: held[index].press.began)
         mashes.forget(id)
-        mashes.mark(&held[index].press)
+        held[index].press = press(id, at: landing, began: held[index].press.began)
         held[index].chatter = chatter(of: landing)
         held[index].countsAt = .never
         guard let button = landing.route?.button else { return forwarder.pressCounted(held[index].press) }
         gestures.pressBegan(held[index].press)
         if !held[index].isDown { gestures.inputCameUp(id) }
         awaitLength(buttons[button].settings.minPress, of: index)
+    }
+
+    /// The helper has answered too late to withhold the contact. Its button still hears of it, and so gets busy.
+    func contactWasRecognised(_ id: PressID, as landing: Landing) {
+        var press = Press(id, landing.route, start: landing.point, on: landing.source.unfiltered, at: landing.time)
+        press.control = landing.control.map(ControlMark.init)
+        gestures.pressCounted(press)
     }
 
     // MARK: While it lasts
@@ -316,7 +322,7 @@ public final class Presses {
         gestures.pressBegan(new.press)
         let minPress = buttons[button].settings.minPress
         if minPress > .zero && hasLength && new.press.key?.isStep != true {
-            held[index].timeDown = TimeDown(from: timers.now)
+            held[index].timeDown = TimeDown(from: new.press.began)
             awaitLength(minPress, of: index)
         } else {
             count(index)
@@ -344,8 +350,9 @@ public final class Presses {
         if held[index].countsAt != .never { return held[index].timeDown.cameUp(at: timers.now) }
         if case .refused(let reason) = held[index].phase, reason != .asleep { return }
         guard case .ignored(let route?) = held[index].phase else { return mashes.inputCameUp(press) }
-        mashes.inputCameUp(
-            Press(press.id, route, key: press.key, start: press.start, on: press.source, at: press.began))
+        var whole = Press(press.id, route, key: press.key, start: press.start, on: press.source, at: press.began)
+        whole.control = press.control
+        mashes.inputCameUp(whole)
     }
 
     @inline(__always)
@@ -382,6 +389,7 @@ public final class Presses {
     private func startIgnoring(_ index: Int, cutFrom route: Route?) {
         let press = held[index].press
         held[index].press = Press(press.id, nil, key: press.key, start: press.start, on: press.source, at: press.began)
+        held[index].press.control = press.control
         held[index].phase = .ignored(cutFrom: route)
         held[index].countsAt = .never
     }
@@ -395,6 +403,14 @@ public final class Presses {
     private func newPress(_ route: Route?, key: Key?, start: Point, on source: Source) -> Press {
         lastID += 1
         var press = Press(lastID, route, key: key, start: start, on: source, at: timers.now)
+        mashes.mark(&press)
+        return press
+    }
+
+    @inline(__always)
+    private func press(_ id: PressID, at landing: Landing, began: Moment) -> Press {
+        var press = Press(id, landing.route, start: landing.point, on: landing.source, at: began)
+        press.control = landing.control.map(ControlMark.init)
         mashes.mark(&press)
         return press
     }

@@ -35,6 +35,9 @@ enum Step {
     case endWork(WorkID, Interval)
     case cancelWork(WorkID)
     case passTurn(ActionID)
+    // For ScreenWaits.
+    case reviewScreenWaits
+    case pressClickedNothing(PressID)
     // For Scenes, Idle and Reporter.
     case setScene(of: ActionID)
     case sceneChanged

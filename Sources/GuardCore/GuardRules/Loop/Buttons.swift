@@ -21,6 +21,7 @@ public final class Buttons {
         /// Its acceptances would give typing away.
         let isSecret: Bool
         let rejectsMashes: Bool
+        public let waitsUntilGone: Bool
         /// A tap across its edge is half of a double tap for this long. It is zero where taps are meant to repeat.
         let doubleTapPause: Interval
         /// As a chord, it takes nothing from its keys until it fires.
@@ -48,6 +49,7 @@ public final class Buttons {
                 $0.source == .anyKey || $0.source == .anywhere || $0.source.isCode
             }
             isSecret = settings.takesAnyKey && !settings.reveals
+            waitsUntilGone = settings.actions.contains { $0.untilGone != nil }
             rejectsMashes = settings.actions.contains { $0.rejectsMashes }
             let pause = settings.actions.filter { $0.gesture == .press }.map { max($0.cooldown, $0.quiet) }.max()
             doubleTapPause = min(pause ?? .zero, ActionSettings.mashPause)
@@ -61,7 +63,7 @@ public final class Buttons {
         /// Kept apart, because looking at the command copies it.
         let hasCommand: Bool
 
-        var hasWork: Bool { hasCommand || settings.ack != nil }
+        var hasWork: Bool { hasCommand || settings.isAwaited }
         var isRelease: Bool { settings.gesture == .release }
     }
 

@@ -36,6 +36,8 @@ public struct Reload {
         rules.guards.adopt(changes)
         rules.verdicts.adopt(changes)
         rules.switches.adopt(changes)
+        rules.mashes.adopt()
+        rules.screen.review()
         Snapshots(rules).restoreReturnedTimers()
         stored.map(Snapshots(rules).restore)
         if !outdated.isEmpty { rules.saves.request() }

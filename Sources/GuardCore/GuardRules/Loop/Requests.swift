@@ -104,7 +104,8 @@ public struct Requests {
 
     /// The acceptances that await an acknowledgement, oldest first.
     public var unacknowledged: [(acceptance: Event, run: EarlierRun?)] {
-        rules.work.all.compactMap { work in work.ack == nil ? nil : work.acceptance.map { ($0, work.run) } }
+        rules.work.all.compactMap { work in work.ack?.isByScreen != false ? nil : work.acceptance.map { ($0, work.run) }
+        }
     }
 
     /// The buttons that a request has disabled, and that the configuration no longer has.
@@ -166,6 +167,13 @@ public struct Requests {
         rules.listeners.remove(client)
         rules.placements.clientLeft(client)
         if rules.locks.clientLeft(client) { rules.staleButtons.addAll() }
+    }
+
+    public func setDesktop(isPresent: Bool) { rules.screen.setHelper(isPresent: isPresent) }
+
+    public func controlWasSighted(_ sighting: Sighting, for work: UInt64) {
+        rules.screen.take(sighting, for: work)
+        rules.finishSteps()
     }
 
     /// For a driver whose effects are piling up. Gestures are then rejected as busy.

@@ -20,6 +20,7 @@ public final class Rules {
     public let readiness: Readiness
     public let saves: Saves
     public let switches: Switches
+    public let screen: ScreenWaits
     let codes: ScannedCodes = ScannedCodes()
     let agenda: Agenda = Agenda()
     let timers: Timers
@@ -65,6 +66,7 @@ public final class Rules {
         sleep = Sleep(shared, commands: commands)
         guards = Guards(
             shared, lasting: lasting, locks: locks, listeners: listeners, work: work, scopes: scopes, gate: gate)
+        screen = ScreenWaits(shared, work: work, guards: guards)
         scenes = Scenes(shared, lasting: lasting, guards: guards)
         verdicts = Verdicts(
             shared, guards: guards, scopes: scopes, work: work, commands: commands, gate: gate, forwarder: forwarder)
@@ -172,6 +174,7 @@ public final class Rules {
         case .cut(let press):
             lifts.appMayClick(press)
             presses.cut(press)
+            contacts.slides.pressEnded(press)
         case .holdWasReached(let press): presses.silenceKeys(ofChord: press)
         case .reachMilestones(let press): gestures.reachMilestones(of: press)
         case .pressWasAccepted(let press, let action, let work):
@@ -203,6 +206,11 @@ public final class Rules {
         case .endWork(let id, let duration): work.end(id, after: duration)
         case .cancelWork(let id): work.cancel(id)
         case .passTurn(let action): work.passTurn(of: action)
+        case .reviewScreenWaits: screen.review()
+        case .pressClickedNothing(let press):
+            mashes.forget(press)
+            gate.withdraw { gesture, _, _ in gesture.press?.id == press ? .cancelled : nil }
+            screen.pressClickedNothing(press)
         case .setScene(let action): buttons[action].settings.setScene.map(scenes.set)
         case .sceneChanged: idle.restart()
         case .announceForwarded(let button, let device): reporter.announceForwarded(by: button, on: device)

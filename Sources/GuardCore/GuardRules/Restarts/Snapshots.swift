@@ -106,7 +106,7 @@ public struct Snapshots {
             SavedAcceptance(
                 button: verdict.button, action: rules.buttons[held.action].settings.name,
                 place: rules.scopes.place(of: held.gesture), time: held.since, isRepeat: held.gesture.isRepeat))
-        var work = rules.work.draft(for: verdict, acceptance: event, of: held.action, gesture: held.gesture.id)
+        var work = rules.work.draft(for: verdict, acceptance: event, of: held.action, gesture: held.gesture)
         work?.stage = .started(held.since)
         if let saved = work?.saved(at: rules.now) { state.work.append(saved) }
         return event

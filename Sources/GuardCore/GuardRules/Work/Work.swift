@@ -26,6 +26,7 @@ struct Work {
         case left
     }
 
+    var id: WorkID = 0
     var button: String
     /// This is its name at the acceptance.
     let action: String
@@ -43,6 +44,8 @@ struct Work {
     var command: CommandStage = .over
     /// It is nil once it has come or was given up on.
     var ack: ActionSettings.Ack?
+    /// The press that began it.
+    var press: PressID?
     var run: EarlierRun?
     var stage: Stage = .queued
     var timer: Timers.Handle = .none
@@ -136,6 +139,7 @@ extension Work {
         self.init(
             button: verdict.button, action: verdict.action ?? saved.action, group: saved.group, isRelease: false,
             isDurable: saved.isDurable, gesture: .max, acceptance: saved.acceptance, ownerName: saved.action)
+        self.id = id
         run = saved.run
         outcome = saved.outcome
         exit = saved.exit

@@ -19,6 +19,8 @@ final class WorkTable {
     /// Work that a reload has parted from its action or its group. It still blocks that group, if there is one.
     private var strays: Buffer<(work: WorkID, group: GroupID?)> = Buffer(capacity: 1)
     private var isCongested: Bool = false
+    /// `ScreenWaits` follows some work, and must hear of every change.
+    var hasScreenWaits: Bool = false
     private(set) var isClosed: Bool = false
 
     init(_ shared: SharedOwners, commands: CommandSlots, ends: DurableEnds) {
@@ -84,13 +86,17 @@ final class WorkTable {
     // MARK: Starting
 
     /// The work that an acceptance would begin. It returns nil for an action that has none.
-    func draft(for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture.ID) -> Work? {
+    func draft(for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture) -> Work? {
         guard buttons[action].hasWork else { return nil }
         let name = buttons[action].settings.name
         var work = Work(
             button: verdict.button, action: name, group: buttons[buttons[action].button].settings.group,
-            isRelease: buttons[action].isRelease, isDurable: buttons[action].settings.isDurable, gesture: gesture,
+            isRelease: buttons[action].isRelease, isDurable: buttons[action].settings.isDurable, gesture: gesture.id,
             acceptance: acceptance, owner: action, ownerName: name, ack: buttons[action].settings.ack)
+        if let limit = buttons[action].settings.untilGone {
+            work.ack = .gone(within: limit, from: gesture.press?.control?.area)
+            work.press = gesture.press?.id
+        }
         guard var job = buttons[action].settings.run.map({ Job($0, for: verdict, seq: acceptance?.seq) }) else {
             return work
         }
@@ -101,10 +107,11 @@ final class WorkTable {
 
     /// It returns nil for an action that has no work.
     func begin(
-        for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture.ID, after leader: WorkID?
+        for verdict: Verdict, acceptance: Event?, of action: ActionID, gesture: Gesture, after leader: WorkID?
     ) -> WorkID? {
         guard var work = draft(for: verdict, acceptance: acceptance, of: action, gesture: gesture) else { return nil }
         let id = commands.newID()
+        work.id = id
         if var job = work.job {
             job.id = id
             work.command = .due(job)
@@ -136,11 +143,11 @@ final class WorkTable {
         guard var work = works[id], work.isWaiting else { return }
         work.stage = .started(timers.now)
         noteChange(of: work)
-        if case .replay(let duration) = mode {
+        if case .replay(let duration) = mode, work.ack?.isByScreen != true {
             work.timer = timers.set(.replayedWorkOver(id), at: timers.now + duration)
         } else {
-            if let job = work.job { reporter.request(.start(job)) }
-            if case .within(let limit) = work.ack { work.timer = timers.set(.ackOverdue(id), at: timers.now + limit) }
+            if let job = work.job, mode.isLive { reporter.request(.start(job)) }
+            if let limit = work.ack?.limit { work.timer = timers.set(.ackOverdue(id), at: timers.now + limit) }
         }
         works[id] = work
         if work.isOver { finish(id) } else { startFollowers(of: work) }
@@ -200,7 +207,11 @@ final class WorkTable {
         return true
     }
 
-    func abandon(_ id: WorkID) { stopAwaitingAck(id, as: .abandoned) }
+    func abandon(_ id: WorkID) { stopAwaitingAck(id, as: works[id]?.ack?.isByScreen == true ? .timeout : .abandoned) }
+
+    func controlMoved(of id: WorkID, to area: Rectangle) {
+        if case .gone(let limit, _)? = works[id]?.ack { works[id]?.ack = .gone(within: limit, from: area) }
+    }
 
     func cancel(of button: ButtonID, runningToo: Bool) {
         for action in buttons[button].actions where !buttons[action].isRelease {
@@ -299,13 +310,14 @@ final class WorkTable {
                 reporter.request(.start(job))
                 if work.outcome == .cancelled { reporter.request(.stop(id)) }
             }
-            if case .within(let limit) = work.ack, let started = work.started {
+            if let limit = work.ack?.limit, let started = work.started {
                 work.timer = timers.set(.ackOverdue(id), at: started + limit)
             }
             works[id] = work
             if work.isOver { agenda.add(.finishWork(id)) }
         }
         adopt(Buttons.Changes())
+        agenda.add(.reviewScreenWaits)
     }
 
     /// Work follows its button and action through a renaming, and finds it again by name if it was gone for a while.
@@ -343,7 +355,7 @@ final class WorkTable {
         reporter.request(.start(job))
     }
 
-    private func stopAwaitingAck(_ id: WorkID, as outcome: FinishedWork.Outcome) {
+    func stopAwaitingAck(_ id: WorkID, as outcome: FinishedWork.Outcome) {
         guard var work = works[id] else { return }
         work.note(outcome)
         work.ack = nil
@@ -354,11 +366,13 @@ final class WorkTable {
     private func update(_ id: WorkID, to work: Work) {
         works[id] = work
         noteChange(of: work)
-        if work.isOver { finish(id) }
+        // A replay runs no command, so only the screen is waited for.
+        if work.isOver || !mode.isLive { finish(id) }
     }
 
     /// A crash must not forget what a client or a command has seen. Durable work has been synced for that already.
     private func noteChange(of work: Work) {
+        if work.ack?.isByScreen == true || hasScreenWaits { agenda.add(.reviewScreenWaits) }
         if work.isStored || work.isRelease { saves.request(work.isStored && !work.isDurable ? .writeFirst : []) }
     }
 }

@@ -3,6 +3,7 @@ import Dispatch
 import Formats
 import Glibc
 import GuardCore
+import GuardInput
 import GuardModel
 import Host
 import Support
@@ -20,6 +21,8 @@ final class InputLoop {
     var printsEvents: Bool = false
     var onDeviceGone: (LiveDevice) -> Void = { _ in }
     var onPlaybackEnded: @Sendable (Failure?) -> Void = { _ in }
+    /// A recording has no real clone, so its frames go here.
+    var onPlayedFrames: (@Sendable ([StampedEvent]) -> Void)?
     var onceCommandsEnd: (() -> Void)?
 
     let outbox: Outbox
@@ -148,6 +151,7 @@ final class InputLoop {
         if onceCommandsEnd != nil && !engine.shutdown.mustWait { onceCommandsEnd.take()?() }
         engine.endMoment()
         for device in devices { device.forward() }
+        if playback != nil { forwardPlayedFrames() }
         passOnEffects(evenUnawaited: now >= batchDeadline ?? .never)
         batchDeadline = engine.effectCount == 0 ? nil : batchDeadline ?? now + History.delay
         if !hasShutDown { lights.follow(engine, on: devices) }
@@ -187,13 +191,20 @@ final class InputLoop {
         guard let playback, !hasPlaybackEnded else { return }
         while let time = playback.nextTime, time <= now {
             do { try playback.step(engine) } catch { playbackFailure = error }
-            // A recording has no real clone.
-            for device in engine.devices { device.takeForwarded { _ in } }
+            forwardPlayedFrames()
             passOnEffects()
         }
         guard playback.nextTime == nil else { return }
         hasPlaybackEnded = true
         afterEffects { [onPlaybackEnded, playbackFailure] in onPlaybackEnded(playbackFailure) }
+    }
+
+    private func forwardPlayedFrames() {
+        for device in engine.devices {
+            device.takeForwarded { events in
+                if let onPlayedFrames { outbox.post { [frames = Array(events)] in onPlayedFrames(frames) } }
+            }
+        }
     }
 
     private func runTasks() {

@@ -22,6 +22,7 @@ package final class Playback {
         }
     }
 
+    let start: Moment
     private var players: [Player] = []
     private let warn: (String) -> Void
 
@@ -29,6 +30,7 @@ package final class Playback {
     /// `warn` is told what a file lacks, and what was passed over.
     package init(_ files: [[Track]], start: Moment, warn: @escaping (String) -> Void) throws(Failure) {
         self.warn = warn
+        self.start = start
         for tracks in files {
             let origin = tracks.compactMap(\.firstStamp).min() ?? .zero
             for track in tracks {

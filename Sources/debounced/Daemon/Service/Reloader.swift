@@ -7,6 +7,7 @@ import Support
 /// Keeps the configuration that is in force, and replaces it. Call it on the service queue.
 final class Reloader {
     private(set) var loaded: LoadedConfiguration
+    var onLoad: (Configuration) -> Void = { _ in }
     private var failure: Failure?
     private var hasSignalWaiting: Bool = false
     private let firstSource: ConfigSource
@@ -110,6 +111,7 @@ final class Reloader {
             loaded = new
             failure = nil
             history.follow(new.history)
+            onLoad(new.configuration)
             recentEvents.forgetButtons { new.buttonOrigins[$0] == nil }
             return nil
         case .failure(let failure):

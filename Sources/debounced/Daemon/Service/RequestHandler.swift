@@ -19,13 +19,15 @@ final class RequestHandler {
     private let reloader: Reloader
     private let recentEvents: RecentEvents
     private let catchUp: CatchUp
+    private let desktop: DesktopLink
     /// By ticket, the triggers whose acceptance is on its way to the disk.
     private var savingTriggers: [UInt64: Server.Answer] = [:]
 
     init(
         queue: DispatchQueue, loop: LoopInbox, server: Server, runner: CommandRunner,
-        storage: Storage, reloader: Reloader, recentEvents: RecentEvents
+        storage: Storage, reloader: Reloader, recentEvents: RecentEvents, desktop: DesktopLink
     ) {
+        self.desktop = desktop
         catchUp = CatchUp(
             instance: storage.instance, queue: queue, history: storage.history, recentEvents: recentEvents)
         self.instance = storage.instance
@@ -149,7 +151,7 @@ final class RequestHandler {
             let canBePressed = chosen?.inputs.contains { input in engine.devices.contains { $0.canGive(input) } }
             return (
                 seq: engine.seq, scene: engine.scene, devices: engine.devices.map(\.report), buttons: engine.status(),
-                canBePressed: canBePressed ?? false, absent: engine.requests.disabledAndAbsent
+                canBePressed: canBePressed ?? false, absent: engine.requests.disabledAndAbsent, late: engine.lateAnswers
             )
         } then: { [self] snapshot in
             let recent =
@@ -165,6 +167,8 @@ final class RequestHandler {
             reply.storage = storage.report
             reply.disabledAndAbsent = snapshot.absent.isEmpty ? nil : snapshot.absent
             reply.files = files
+            reply.controls = desktop.report
+            reply.controls?.late = snapshot.late
             reply.stopping = isStopping.orNil
             answer(.success(reply))
         }

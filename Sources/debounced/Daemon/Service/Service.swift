@@ -15,6 +15,7 @@ package final class Service {
         var recordings: [String]
         var printsTable: Bool
         var exitsAtEnd: Bool
+        package var cloneFile: String?
 
         package init(
             config: ConfigSource, socket: String, stateFolder: String, recordings: [String], printsTable: Bool,
@@ -36,6 +37,7 @@ package final class Service {
     /// It is nil once the loop runs.
     private var unstartedLoop: InputLoop?
     private let server: Server
+    private let desktop: DesktopLink
     private let jobs: Jobs
     private let storage: Storage
     private let stopper: Stopper
@@ -75,6 +77,7 @@ package final class Service {
         let engine = Engine(loaded.configuration, mode: .live, saved: stored?.state, lastSeq: lastSeq, now: Clock.now)
         loop = try LoopInbox(serviceQueue: queue)
         unstartedLoop = try InputLoop(engine: engine, inbox: loop, outbox: Outbox(queue: queue))
+        desktop = DesktopLink(beside: listener.path, configuration: loaded.configuration, watcher: watcher, loop: loop)
         jobs = Jobs(watcher: watcher, loop: loop, storage: storage)
         jobs.survivors.known = stored?.processes ?? [:]
         devices =
@@ -89,7 +92,8 @@ package final class Service {
             recentEvents: recentEvents, history: storage.history)
         requests = RequestHandler(
             queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage,
-            reloader: reloader, recentEvents: recentEvents)
+            reloader: reloader, recentEvents: recentEvents, desktop: desktop)
+        reloader.onLoad = desktop.follow
         stopper = Stopper(
             queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage
         ) {
@@ -105,6 +109,7 @@ package final class Service {
         guard let input = unstartedLoop.take() else { return }
         defer {
             listener.removeFile()
+            desktop.removeFile()
             // The devices are being given back there.
             setupQueue.finishWork(within: .seconds(1))
             input.lights.waitForWrites()
@@ -118,6 +123,7 @@ package final class Service {
         let configuration = reloader.loaded.configuration
         input.playback?.attach(to: input.engine, as: configuration)
         input.playback?.warnings(under: configuration).forEach(Log.warning)
+        if let path = options.cloneFile { try writeClone(of: input, to: path) }
         table.map { $0.output.write($0.format.header) }
         try queue.sync { Result { () throws(Failure) in try watchSignals() } }.get()
         input.start()
@@ -151,6 +157,21 @@ package final class Service {
         }
     }
 
+    private func writeClone(of input: InputLoop, to path: String) throws(Failure) {
+        let inputs = reloader.loaded.fileNames + Recordings.files(behind: options.recordings)
+        let file = try CloneFile(of: input.engine, at: path, sparing: inputs, start: input.playback?.start ?? .zero)
+        try file.flush()
+        let target = Confined((file: file, service: self), to: queue)
+        input.onPlayedFrames = { frames in
+            do throws(Failure) {
+                try target.value.file.write(frames)
+                try target.value.file.flush()
+            } catch {
+                target.value.service.stop(because: error)
+            }
+        }
+    }
+
     private func restore(_ stored: StoredState) {
         guard !stopper.isStopping else { return }
         jobs.survivors.known = stored.processes
@@ -165,7 +186,12 @@ package final class Service {
 
     private func becomeReady() {
         guard !stopper.isStopping else { return }
-        do { try server.start() } catch { return stop(because: error) }
+        do {
+            try server.start()
+            try desktop.start()
+        } catch {
+            return stop(because: error)
+        }
         presence = Presence(behind: listener.path)
         // Otherwise the events of the start would wake an idle daemon later.
         storage.history.flush()
@@ -208,6 +234,7 @@ package final class Service {
             case .answer(let ticket, let event): queue.later { self.requests.triggerWasJudged(ticket, event) }
             case .codeLimitReached:
                 Log.warning("a scanned code is longer than the limit of 4,096 characters, and is dropped")
+            case .desktop(let request): desktop.pass(request)
             case .commandLimitReached: jobs.runner.reportLimit()
             }
         }

@@ -7,7 +7,6 @@ import Support
 
 /// One connection. Only the service queue touches it.
 final class Client {
-    private static let lineLimit: Int = 64 * 1024
     private static let backlogLimit: Int = 1 << 20
 
     let id: ClientID
@@ -29,9 +28,10 @@ final class Client {
     private var backlog: ArraySlice<UInt8> = []
     /// The status of a large configuration is no sign of a stalled reader.
     private var allowance: Int = 0
-    private var input: LineSplitter = LineSplitter(limit: Client.lineLimit)
+    private var input: LineSplitter
 
-    init(id: ClientID, descriptor: Descriptor) {
+    init(id: ClientID, descriptor: Descriptor, lineLimit: Int = 64 * 1024) {
+        input = LineSplitter(limit: lineLimit)
         self.id = id
         self.descriptor = descriptor
         var uid = uid_t.max

@@ -19,7 +19,7 @@ package final class Listener {
         inode = nil
     }
 
-    init(path: String) throws(Failure) {
+    init(path: String, mode: mode_t = 0o660) throws(Failure) {
         self.path = path
         do {
             try Files.makeFolder(Files.folder(of: path))
@@ -35,7 +35,7 @@ package final class Listener {
         let socket = try UnixSocket.make(blocking: false)
         try UnixSocket.bind(socket, to: path)
         if let group = getgrnam(Listener.group) { _ = chown(path, uid_t.max, group.pointee.gr_gid) }
-        try attempt(to: "set the mode of \(path)") { chmod(path, 0o660) }
+        try attempt(to: "set the mode of \(path)") { chmod(path, mode) }
         try attempt(to: "listen on \(path)") { listen(socket.raw, SOMAXCONN) }
         descriptor = socket
         inode = Files.status(of: path)?.st_ino

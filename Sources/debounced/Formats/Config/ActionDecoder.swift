@@ -72,7 +72,7 @@ struct ActionDecoder {
         // Whether these two are inherited depends on the others.
         let independent = Settings.guards.names().filter { $0 != "while_busy" && $0 != "cooldown" }
         inherited.apply(independent, from: \.action, to: &action)
-        if fields.has("run") || fields.has("ack") || action.ack != nil {
+        if fields.has("run") || fields.has("ack") || fields.has("until_gone") || action.isAwaited {
             if isUnfilteredWheel && action.run != nil && action.gesture == .press {
                 action.whileBusy = .gather
             }

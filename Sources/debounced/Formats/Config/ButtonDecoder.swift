@@ -20,6 +20,8 @@ struct ButtonDecoder {
 
     let inputs: InputDecoder
     let defaults: Layer?
+    /// The configuration names a control or a `desktop_user`.
+    let knowsControls: Bool
     let problems: Problems
 
     func button(named name: String, _ node: Node, at place: Place) -> (ButtonSettings, ButtonOrigins) {
@@ -59,7 +61,7 @@ struct ButtonDecoder {
         button.actions = actions.map(\.settings)
         button.tapWindow = actions.compactMap(\.within).first ?? button.tapWindow
         for action in actions { origins.actions[action.settings.name] = action.origins }
-        Contradictions(button: button, fields: fields, actions: actions).report()
+        Contradictions(button: button, fields: fields, actions: actions, knowsControls: knowsControls).report()
         return (button, origins)
     }
 

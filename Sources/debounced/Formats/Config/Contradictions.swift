@@ -6,6 +6,7 @@ struct Contradictions {
     let button: ButtonSettings
     let fields: Fields
     let actions: [DecodedAction]
+    let knowsControls: Bool
 
     func report() {
         checkReleases()
@@ -14,8 +15,29 @@ struct Contradictions {
         checkMaxPress()
         checkPlaces()
         checkPanelRules()
-        if !fields.has("scenes") {
-            fields.refuse(["entry_wait"], "cannot apply: without scenes the button is always there")
+        checkControls()
+        let mayBeReplaced =
+            !button.controls.isEmpty || (knowsControls && button.inputs.contains { $0.source == .anywhere })
+        if !fields.has("scenes") && !mayBeReplaced {
+            fields.refuse(["entry_wait"], "cannot apply: without scenes or controls the button is always there")
+        }
+    }
+
+    private func checkControls() {
+        for action in actions {
+            if let place = action.origins["until_gone"], action.settings.untilGone != nil {
+                if button.controls.isEmpty && !button.inputs.isEmpty {
+                    fields.problems.error(place, "until_gone cannot apply: it needs a control to wait for")
+                }
+                if action.settings.ack != nil {
+                    fields.problems.error(
+                        place, "until_gone cannot stand beside ack; either the screen or a client ends the work")
+                }
+            } else if let place = action.origins["or_shown"],
+                action.origins["until_gone"] == nil && !action.fields.has("until_gone")
+            {
+                fields.problems.error(place, "or_shown cannot apply: it needs until_gone")
+            }
         }
     }
 
@@ -61,7 +83,7 @@ struct Contradictions {
         guard !button.inputs.isEmpty else { return }
         let places = button.inputs.map(\.source).filter(\.isPlace)
         if places.isEmpty { fields.refuse(["radius"], "cannot apply: a key has no position") }
-        if button.isMovable && places.count(where: { $0 != .anywhere }) != 1 {
+        if button.isMovable && places.count(where: \.isRectangle) != 1 {
             fields.refuse(["movable"], "needs exactly one region that is a rectangle")
         }
     }

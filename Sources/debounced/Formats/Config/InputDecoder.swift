@@ -1,7 +1,7 @@
 import GuardModel
 import Support
 
-/// Decodes a button's `key`, `region`, `code`, `device` and `inputs`.
+/// Decodes a button's `key`, `region`, `control`, `code`, `device` and `inputs`.
 struct InputDecoder {
     typealias Placed = (binding: Binding, place: Place)
 
@@ -54,6 +54,13 @@ struct InputDecoder {
     private func input(_ fields: Fields, at place: Place) -> [Placed] {
         let entry = fields.value("device", entry)
         let device = fields["device"]?.text
+        if let controls = fields["control"] {
+            fields.refuse(["key", "region", "code"], "cannot stand beside control; list both under inputs")
+            if controls.items?.isEmpty == true { problems.error(controls.place, "control: the list is empty") }
+            return (controls.items ?? [controls]).compactMap { node in
+                problems.checking(node, pattern).map { (Binding(.control($0), device: device), node.place) }
+            }
+        }
         if let codes = fields["code"] {
             fields.refuse(["key", "region"], "cannot stand beside code; list both under inputs")
             if entry?.scanner == nil && (entry != nil || (device == nil && !entries.contains { $0.scanner != nil })) {
@@ -74,8 +81,8 @@ struct InputDecoder {
             }
         }
         guard let node = fields["region"] else {
-            if ["key", "region", "code"].allSatisfy(fields.lacks) {
-                problems.error(place, "a key or a region is needed here, or a scanner's code")
+            if ["key", "region", "code", "control"].allSatisfy(fields.lacks) {
+                problems.error(place, "a key or a region is needed here, or a control, or a scanner's code")
             }
             return []
         }
@@ -99,6 +106,17 @@ struct InputDecoder {
         guard let text = node.text else { throw Failure("key: expected a name, such as KEY_ENTER") }
         if node.word == "any" { return [Binding(.anyKey, device: device)] }
         return try Binding.all(parsing: text, device: device, problems: problems)
+    }
+
+    private func pattern(_ node: Node) throws(Failure) -> ControlPattern {
+        guard node.pairs != nil else {
+            guard let label = node.text, !label.trimmed.isEmpty else {
+                throw Failure("control: expected a label, or {label, role, id}")
+            }
+            return ControlPattern(label: label)
+        }
+        guard node.pairs?.isEmpty == false else { throw Failure("control: needs a label, a role or an id") }
+        return Fields(node, of: .control, problems: problems).applying(Settings.control, to: ControlPattern())
     }
 
     private func region(_ node: Node) -> Region? {

@@ -61,6 +61,7 @@ package struct LoadedConfiguration: Sendable {
         }
         let scene = setter(of: "initial_scene", among: files)?.value("initial_scene") { try $0.name() }
         configuration.initialScene = scene ?? configuration.initialScene
+        configuration.desktopUser = setter(of: "desktop_user", among: files)?.value("desktop_user") { try $0.name() }
         if let node = setter(of: "history", among: files)?["history"] {
             history = HistorySettings(node, problems: problems)
         }
@@ -80,7 +81,11 @@ package struct LoadedConfiguration: Sendable {
                 excess.place, "there are more buttons than the limit of \(LoadedConfiguration.buttonLimit)")
         }
         let inputs = InputDecoder(entries: configuration.devices ?? [], problems: problems)
-        let decoder = ButtonDecoder(inputs: inputs, defaults: defaults, problems: problems)
+        let knowsControls =
+            configuration.desktopUser != nil
+            || buttons.contains { $0.value.pairs?.contains { $0.key.word == "control" } == true }
+        let decoder = ButtonDecoder(
+            inputs: inputs, defaults: defaults, knowsControls: knowsControls, problems: problems)
         for (name, place, node) in buttons {
             let (button, origins) = decoder.button(named: name, node, at: place)
             configuration.buttons.append(button)

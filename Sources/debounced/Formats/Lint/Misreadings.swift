@@ -5,7 +5,8 @@ struct Misreadings {
     private static let commands: Set<String> = ["run", "on_reject", "recover"]
     /// The settings that take any text, so that no error would show a slip.
     private static let texts: Set<String> = [
-        "name", "phys", "uniq", "path", "code", "directory", "group", "scenes", "set_scene", "initial_scene",
+        "name", "phys", "uniq", "path", "code", "control", "label", "or_shown", "directory", "group", "scenes",
+        "set_scene", "initial_scene",
     ]
     /// Units so small that nobody means thousandths of them.
     private static let smallUnits: [String] = ["ms", "milli", "us", "micro", "px", "kb", "mb"]

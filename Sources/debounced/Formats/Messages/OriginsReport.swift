@@ -1,4 +1,5 @@
 import GuardModel
+import Support
 
 /// Where a button's guards were set, and whether its inputs can come at all.
 package struct OriginsReport: Codable {
@@ -14,12 +15,15 @@ package struct OriginsReport: Codable {
         case causes
         case place = "at"
         case hasDevice = "has_device"
+        case usesControls = "uses_controls"
         case actionCauses = "action_causes"
         case entryWait = "entry_wait"
     }
 
     package let place: String
     package let hasDevice: Bool
+    /// It is nil unless the helper has a say in what the button takes.
+    package let usesControls: Bool?
     /// It gives the reason `cooldown` too.
     package let entryWait: Cause?
     private var causes: [String: Cause]
@@ -28,6 +32,7 @@ package struct OriginsReport: Codable {
     package init?(of button: ButtonSettings, in loaded: LoadedConfiguration, hasDevice: Bool) {
         guard let origins = loaded.buttonOrigins[button.name] else { return nil }
         self.hasDevice = hasDevice
+        usesControls = button.inputs.contains { $0.source.isPlace && !$0.source.isRectangle }.orNil
         place = origins.place.fileAndLine
         causes = (Settings.presses + Settings.button).causes(in: button) { origins.own[$0] }
         entryWait = causes.removeValue(forKey: Reason.cooldown.rawValue)

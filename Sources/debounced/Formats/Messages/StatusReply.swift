@@ -5,6 +5,7 @@ import Support
 package struct StatusReply: Codable {
     private enum CodingKeys: String, CodingKey {
         case version, instance, seq, scene, devices, entries, buttons, recent, origins, storage, files, stopping
+        case controls
         case lastFinished = "last_finished"
         case disabledAndAbsent = "disabled_absent"
     }
@@ -26,6 +27,8 @@ package struct StatusReply: Codable {
     package var disabledAndAbsent: [String]?
     /// It is nil where the daemon has no files, or could not compare them.
     package var files: FilesReport?
+    /// It is nil where the configuration names no control and no desktop user, and no helper runs.
+    package var controls: ControlsReport?
     /// It waits for commands, and will then exit.
     package var stopping: Bool?
 

@@ -3,7 +3,7 @@ import GuardModel
 /// A kind of mapping in the configuration.
 package enum Section: String, CaseIterable, Encodable, Sendable {
     case top, device, defaults, button, action, input
-    case region, `repeat`, confirm, led, axes, wake, stuck, scanner, idle, history
+    case region, control, `repeat`, confirm, led, axes, wake, stuck, scanner, idle, history
 
     private static let names: [Section: [String]] = Settings.all.reduce(into: [:]) { names, setting in
         for place in setting.places { names[place, default: []].append(setting.name) }
@@ -16,7 +16,7 @@ package enum Section: String, CaseIterable, Encodable, Sendable {
     var owner: String {
         switch self {
         case .top: "the file"
-        case .device, .button, .region: "a " + rawValue
+        case .device, .button, .region, .control: "a " + rawValue
         case .action, .input: "an " + rawValue
         case .led: "an LED"
         default: rawValue

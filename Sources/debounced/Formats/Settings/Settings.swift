@@ -6,7 +6,8 @@ package enum Settings {
     package static let all: [SettingFacts] = [
         top, device.facts(of: DeviceEntry(name: "")), inputs, (presses + button).facts(of: blankButton),
         (gesture + guards + inherited).facts(of: ActionSettings(name: "")), command.facts(of: Command(arguments: [])),
-        positions, repeats.facts(of: nil), confirm.facts(of: .init()), led.facts(of: LED(target: .system(""))),
+        positions, control.facts(of: nil), repeats.facts(of: nil), confirm.facts(of: .init()),
+        led.facts(of: LED(target: .system(""))),
         wake.facts(of: .init()), stuck.facts(of: nil), scanner.facts(of: nil), idle.facts(of: nil),
         history.facts(of: .init()),
     ].flatMap { $0 }
@@ -28,6 +29,10 @@ package enum Settings {
         SettingFacts(
             "initial_scene", type: "name", in: [.top], default: Configuration().initialScene, see: "gestures.md#scenes",
             "The scene at the start."),
+        SettingFacts(
+            "desktop_user", type: "name", in: [.top], see: "kiosk.md#set-it-up",
+            "Who may run `debounced desktop`, besides root and the daemon's user. That helper is told where each touch lands."
+        ),
         SettingFacts(
             "idle", type: "idles", in: [.top], see: "fingers.md#idle",
             "Rules that each fire once when nobody has pressed anything for a while."),
@@ -100,17 +105,22 @@ package enum Settings {
     /// These decide the shape of a button, so its decoder reads them by name.
     private static let inputs: [SettingFacts] = [
         SettingFacts(
-            "key", type: "keys", in: [.button, .input], unset: "key, region or code is required",
+            "key", type: "keys", in: [.button, .input], unset: "one input is required",
             see: "configuration.md#inputs",
             "A key (`Enter`, `BTN_LEFT`), switch (`SW_LID`), axis or wheel with its direction (`REL_WHEEL+`), chord (`Ctrl+1`), or a list of those. `any` takes every other key, each with timers of its own."
         ),
         SettingFacts(
-            "region", type: "region", in: [.button, .input], unset: "key, region or code is required",
+            "region", type: "region", in: [.button, .input], unset: "one input is required",
             see: "configuration.md#inputs",
             "A rectangle, to which a touch belongs if it starts there. `anywhere` takes every other touch, each spot with timers of its own."
         ),
         SettingFacts(
-            "code", type: "texts", in: [.button, .input], unset: "key, region or code is required",
+            "control", type: "controls", in: [.button, .input], unset: "one input is required",
+            see: "kiosk.md#controls",
+            "A shell glob for the label of one of the app's controls, in any letter case, or a list of them. `{label, role, id}` can stand for a glob. It wins over regions, and needs `debounced desktop`."
+        ),
+        SettingFacts(
+            "code", type: "texts", in: [.button, .input], unset: "one input is required",
             see: "configuration.md#inputs",
             "A shell glob for a scanner's code, or a list of them. `any` takes every other code. Each code has its own `cooldown` and `quiet`."
         ),
@@ -169,9 +179,12 @@ package enum Settings {
             "The button exists only in these."),
         Setting(
             "entry_wait", Types.optional(Types.duration), \.entryWait,
-            unset: "its cooldown, up to 500ms; on a region at least 300ms", gives: [.cooldown],
+            unset:
+                "its cooldown, up to 500ms; on a region at least 300ms; on a control 300ms, or 700ms with until_gone",
+            gives: [.cooldown],
             see: "fingers.md#entry_wait",
-            "How long it is blocked when its scene comes."),
+            "How long it is blocked when its scene comes, or from the lift when its control has replaced the one under the finger."
+        ),
         Setting(
             "led", Types.led, \.led, see: "gestures.md#leds",
             "A light that shows the button's state."),
@@ -251,6 +264,13 @@ package enum Settings {
             "The action is busy until a client sends `done`, for at most this long or `forever`. It is rejected while no such client listens."
         ),
         Setting(
+            "until_gone", Types.spanOrOff, \.untilGone, gives: [.busy], if: { $0.untilGone != nil },
+            see: "kiosk.md#until_gone",
+            "The action is busy until its control has been off the screen for 500 ms, and for at most this long."),
+        Setting(
+            "or_shown", Types.texts, \.orShown, see: "kiosk.md#until_gone",
+            "A shell glob, or a list of them. `until_gone` also ends when a text that matches newly appears."),
+        Setting(
             "confirm", Types.confirm, \.confirm, default: "false", gives: [.unconfirmed], see: "guards.md#confirm",
             "Accepts only a second gesture, after a pause."),
         Setting(
@@ -308,6 +328,16 @@ package enum Settings {
             "y", type: "name", in: [.axes], unset: "required", see: "configuration.md#devices",
             "The axis that runs down."),
     ]
+
+    static let control: [Setting<ControlPattern>] = [
+        Setting("label", Types.text, \.label, unset: "any", see: "kiosk.md#controls", "A shell glob for its label."),
+        Setting(
+            "role", Types.text, \.role, unset: "any", see: "kiosk.md#controls",
+            "A shell glob for its role, as `debounced controls` lists it."),
+        Setting(
+            "id", Types.text, \.id, unset: "any", see: "kiosk.md#controls",
+            "A shell glob for its `id` in the page, or its accessible id."),
+    ].placed(in: .control)
 
     static let repeats: [Setting<ActionSettings.Repeat>] = [
         Setting(

@@ -11,6 +11,7 @@ enum Types {
     ) {
         try $0.names()
     }
+    static let texts: ValueType<[String]> = plain("texts") { try ($0.items ?? [$0]).map { try $0.name() } }
     static let boolean: ValueType<Bool> = plain("boolean", { String($0) }) { try $0.boolean() }
     static let count: ValueType<Int> = plain("count", { String($0) }) { try $0.count() }
     static let duration: ValueType<Interval> = plain("duration", { $0.text }) { try $0.duration() }

@@ -83,8 +83,12 @@ package struct StoredState: Sendable {
     static func row(of work: SavedWork, instance: String, wallOffset: Interval) -> StateTables.Row {
         let accepted = DatedEvent(work.acceptance, wallOffset: work.run.map(\.wallOffset) ?? wallOffset)
         let ack: Value =
-            work.ack.map { if case .within(let limit) = $0 { Value(limit.microseconds) } else { Value("forever") } }
-            ?? .null
+            switch work.ack {
+            case .within(let limit): Value(limit.microseconds)
+            case .forever: Value("forever")
+            case .gone(let limit, let area): Value(StoredWait(within: limit, area: area).jsonText)
+            case nil: .null
+            }
         return [
             Value(work.run?.instance ?? instance), Value(work.acceptance.seq), Value(accepted.message.jsonText),
             Value(work.action),
@@ -213,10 +217,16 @@ package struct StoredState: Sendable {
         work.started = row.moment(6)
         work.hasCommand = hasCommand
         work.ack = row.text(8) == nil ? row.length(8).map { .within($0) } : .forever
+        if let wait: StoredWait = row.json(8) { work.ack = .gone(within: wait.within, from: wait.area) }
         work.outcome = outcome
         work.exit = row.number(10, as: Int.self)
         return work
     }
+}
+
+private struct StoredWait: Codable {
+    let within: Interval
+    let area: Rectangle?
 }
 
 private struct StoredAction: Codable {

@@ -1,20 +1,20 @@
 import Glibc
 
 /// A user's entry. `getpwnam` would share its answer between the queues that start commands and that check them.
-struct Account {
+package struct Account {
     private typealias Lookup = (
         UnsafeMutablePointer<passwd>, UnsafeMutablePointer<CChar>, Int,
         UnsafeMutablePointer<UnsafeMutablePointer<passwd>?>
     ) -> Int32
 
-    let name: String
-    let home: String
-    let uid: uid_t
-    let gid: gid_t
+    package let name: String
+    package let home: String
+    package let uid: uid_t
+    package let gid: gid_t
 
-    init?(uid: uid_t) { self.init { getpwuid_r(uid, $0, $1, $2, $3) } }
+    package init?(uid: uid_t) { self.init { getpwuid_r(uid, $0, $1, $2, $3) } }
 
-    init?(name: String) { self.init { getpwnam_r(name, $0, $1, $2, $3) } }
+    package init?(name: String) { self.init { getpwnam_r(name, $0, $1, $2, $3) } }
 
     private init?(_ lookUp: Lookup) {
         let size = 65536

@@ -31,7 +31,7 @@ struct LearnDialogue {
     func hold() throws(Failure) -> (learnt: Learnt, device: DeviceDescription) {
         input.descriptions.compactMap(LogindKeys.warning(beforePressing:)).forEach(Output.remark)
         Output.remark("Press a key. Or touch the button's top left corner, then its bottom right, then its top right.")
-        Output.remark("Or turn a switch on, turn a wheel, or scan a code.")
+        Output.remark("Or touch one of the app's controls, turn a switch on, turn a wheel, or scan a code.")
         guard let first = nextPress(before: deadline, where: { _ in true }) else {
             throw Failure("nothing was pressed")
         }
@@ -39,11 +39,28 @@ struct LearnDialogue {
         let device = input.descriptions[first.device]
         let entry = configuration.entry(toRead: device)
         if let point = first.point {
+            if let learnt = control(at: point) { return (learnt, device) }
             let calibration = entry?.calibration ?? device.calibration
             return (try region(from: point, on: first.device, calibration: calibration), device)
         }
         if let warning = first.key.flatMap(LogindKeys.warning(about:)) { Output.remark(warning) }
         return (settings(for: KeyLesson(from: first, input: input), on: entry), device)
+    }
+
+    /// Where no desktop shows its controls, a rectangle is learnt.
+    private func control(at point: Point) -> Learnt? {
+        guard input is DirectInput || environmentValue("DBUS_SESSION_BUS_ADDRESS") != nil,
+            let widget = (try? ScreenSurvey(for: configuration, at: point))?.controls.first
+        else { return nil }
+        guard widget.label.isEmpty else {
+            let name = widget.label.lowercased().split { !$0.isLetter && !$0.isNumber }.prefix(3).joined(separator: "-")
+            return Learnt(
+                name: name.isEmpty ? "control" : name,
+                buttons: ["": ["control: " + Stanza.word(Stanza.literal(widget.label))]])
+        }
+        return widget.id.map {
+            Learnt(name: "control", buttons: ["": ["control: {id: \(Stanza.quote(Stanza.literal($0)))}"]])
+        }
     }
 
     private func settings(for lesson: KeyLesson, on entry: DeviceEntry?) -> Learnt {

@@ -38,6 +38,7 @@ enum Metrics {
         func flag(_ isSet: (StorageReport) -> Bool) -> [Sample] {
             status.storage.map { [Sample([:], isSet($0) ? "1" : "0")] } ?? []
         }
+        let controls = [status.controls].compactMap { $0 }
         let info = Sample(["version": status.version, "scene": status.scene], "1")
         return [
             family("info", "The daemon's version and scene.", [info]),
@@ -55,6 +56,15 @@ enum Metrics {
             family("button_down", "Whether the button is held down.", each { $0.down ? 1 : 0 }),
             family("button_stuck", "Whether one of its inputs is stuck.", each { $0.stuck == true ? 1 : 0 }),
             family("uses_left", "Acceptances left under once or limit.", usesLeft),
+            family(
+                "controls_seen", "Whether the helper sees the app's controls.",
+                controls.map { Sample(["sight": $0.sight.rawValue], $0.sight == .seen ? "1" : "0") }),
+            family(
+                "control_unseen", "A button whose control has not been on the screen since the start.",
+                controls.flatMap(\.unseen).map { Sample(["button": $0], "1") }),
+            family(
+                "controls_late_total", "Touches for which the helper's answer was late.",
+                controls.map { Sample([:], String($0.late)) }),
             family("state_failing", "Whether the state cannot be stored.", flag { $0.state == .failing }),
             family("state_lost", "Whether stored state could not be read.", flag(\.isStateLost)),
             family("history_failing", "Whether the history cannot be stored.", flag { $0.history == .failing }),

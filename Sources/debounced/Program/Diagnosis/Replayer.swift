@@ -9,7 +9,8 @@ import Support
 final class Replayer {
     let engine: Engine
     let playback: Playback
-    private var clone: EvemuWriter?
+    var screen: ScriptedScreen? { didSet { engine.requests.setDesktop(isPresent: screen != nil) } }
+    private var clone: CloneFile?
 
     init(_ files: [[Track]], configuration: Configuration, workTakes: Interval = .zero) throws(Failure) {
         engine = Engine(configuration, mode: .replay(workTakes: workTakes))
@@ -20,40 +21,40 @@ final class Replayer {
 
     /// Has `run` write what the one filtered device forwards.
     func writeClone(to path: String, sparing inputs: [String]) throws(Failure) {
-        let filtered = engine.devices.filter { $0.entry.access.filters }
-        guard let device = filtered.first, filtered.count == 1 else {
-            throw Failure(
-                "--output needs exactly one recorded device with access: filter, and there are \(filtered.count)",
-                status: .wrongCall)
-        }
-        clone = try EvemuWriter(device.description.cloned, to: Output(creating: path, sparing: inputs))
+        clone = try CloneFile(of: engine, at: path, sparing: inputs, start: .zero)
     }
 
     /// Plays to the end, and on until the last deadline has run out.
     func run(_ handle: (Event) throws(Failure) -> Void) throws(Failure) {
         while true {
             let next = playback.nextTime
-            let hasEnded = next == nil && engine.nextDeadline == nil
+            let hasEnded = next == nil && nextDeadline == nil
             var failure: Failure?
             // One deadline at a time, so that a long silence in the recording takes no memory.
-            if let deadline = engine.nextDeadline, next.map({ deadline < $0 }) ?? true {
+            if let deadline = nextDeadline, next.map({ deadline < $0 }) ?? true {
                 engine.advance(to: deadline)
+                screen?.speak(to: engine)
             } else if next != nil {
                 do { try playback.step(engine) } catch { failure = error }
             } else {
                 engine.endMoment()
             }
-            for case .publish(let event) in engine.takeEffects() { try handle(event) }
+            for effect in engine.takeEffects() {
+                if case .publish(let event) = effect { try handle(event) }
+                if case .desktop(let request) = effect { screen?.take(request, at: engine.now) }
+            }
             for device in engine.devices {
                 try device.takeForwarded { events throws(Failure) in try clone?.write(events) }
             }
-            if failure != nil || (hasEnded && engine.nextDeadline == nil) {
-                try clone?.finish()
+            if failure != nil || (hasEnded && nextDeadline == nil) {
+                try clone?.flush()
                 if let failure { throw failure }
                 return
             }
         }
     }
+
+    private var nextDeadline: Moment? { [engine.nextDeadline, screen?.nextTime].compactMap { $0 }.min() }
 
     func remarkOnIgnoredDevices() {
         for device in playback.ignored {

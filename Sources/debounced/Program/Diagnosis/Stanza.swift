@@ -63,7 +63,7 @@ enum Stanza {
     }
 
     /// A glob that matches this text alone.
-    private static func literal(_ text: String) -> String {
+    static func literal(_ text: String) -> String {
         text.unicodeScalars.map { "*?[\\".unicodeScalars.contains($0) ? "\\\($0)" : String($0) }.joined()
     }
 }

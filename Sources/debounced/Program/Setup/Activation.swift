@@ -46,8 +46,8 @@ struct Activation {
         return command + socketOption
     }
 
-    private static func shellWord(_ text: String) -> String {
-        "'" + text.unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined().printable + "'"
+    static func shellWord(_ text: String) -> String {
+        "'" + text.unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
     }
 
     private func isDaemonRunning() throws(Failure) -> Bool {

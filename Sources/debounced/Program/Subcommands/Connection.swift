@@ -50,6 +50,9 @@ final class Connection {
         return connection
     }
 
+    /// It is for a request that takes its time.
+    var patient: Connection { Connection(descriptor, path: path) }
+
     /// Waits for the daemon, and starts `talk` again on a new connection whenever the daemon goes away in the middle.
     static func persist(path: String, _ talk: (Connection) throws(Failure) -> Void) throws(Failure) {
         var hasRemarked = false

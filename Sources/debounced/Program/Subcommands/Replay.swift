@@ -10,6 +10,7 @@ extension Subcommand {
             .config, .json,
             Option(name: "busy-for", value: "DURATION", help: "How long each action's work takes (default 0)"),
             Option(name: "output", value: "FILE", help: "Write what the filtered device's clone would send, as evemu"),
+            Option(name: "screen", value: "FILE", help: "The app's controls, in lines as controls --json prints them"),
         ],
         example: "debounced replay taps.evemu --config kiosk.yaml --busy-for 2s"
     ) { arguments, output throws(Failure) in
@@ -19,6 +20,9 @@ extension Subcommand {
         let replayer = try Replayer(
             Recordings.open(arguments.operands), configuration: configuration, workTakes: workTakes)
         replayer.remarkOnIgnoredDevices()
+        if let path = arguments["screen"] {
+            replayer.screen = try ScriptedScreen(path: path, configuration: configuration)
+        }
         if let path = arguments["output"] {
             try replayer.writeClone(to: path, sparing: loaded.fileNames + Recordings.files(behind: arguments.operands))
         }

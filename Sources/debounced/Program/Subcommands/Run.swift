@@ -16,6 +16,8 @@ extension Subcommand {
             Option(
                 name: "input", value: "RECORDING", help: "Play this in real time in place of the devices; may repeat",
                 repeats: true),
+            Option(
+                name: "output", value: "FILE", help: "With --input, write the clone's frames as evemu, as they happen"),
             Option(name: "exit-at-end", help: "Stop when the recording ends"),
         ],
         example: "debounced run --config panel.yaml --socket /tmp/panel.sock --state-dir /tmp/panel --table"
@@ -23,13 +25,14 @@ extension Subcommand {
         if arguments.has("default-config") && arguments.has("config") {
             throw arguments.wrongCall("--default-config cannot stand beside --config")
         }
-        if arguments.has("exit-at-end") && !arguments.has("input") {
-            throw arguments.wrongCall("--exit-at-end needs --input")
+        if let name = ["exit-at-end", "output"].first(where: arguments.has), !arguments.has("input") {
+            throw arguments.wrongCall("--\(name) needs --input")
         }
-        let options = Service.Options(
+        var options = Service.Options(
             config: arguments.has("default-config") ? .builtIn : arguments.config, socket: arguments.socketPath,
             stateFolder: arguments.stateFolder, recordings: arguments.all("input"),
             printsTable: arguments.has("table"), exitsAtEnd: arguments.has("exit-at-end"))
+        options.cloneFile = arguments["output"]
         Heap.keepSmall()
         try Service(options).run()
     }

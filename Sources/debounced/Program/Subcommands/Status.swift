@@ -27,6 +27,7 @@ extension Subcommand {
             devices.isEmpty
                 ? ["No device is being read."] : table([["DEVICE", "KIND", "ACCESS", "PATH", "NAME"]] + devices))
         let warnings = (status.storage?.problems ?? []) + (status.disabledAndAbsent ?? []).map(absenceWarning)
+        try output.lines(status.controls?.sentences().map(\.printable) ?? [])
         try output.lines(status.devices.flatMap(troubles) + warnings.map { "Warning: \($0.printable)" } + [""])
         if status.scene != Configuration().initialScene {
             try output.lines(["The scene is \(status.scene.printable).", ""])

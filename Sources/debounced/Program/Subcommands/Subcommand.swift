@@ -36,7 +36,8 @@ struct Subcommand {
 
     static let all: [Subcommand] = [
         .run, .check, .replay, .devices, .learn, .tune, .map, .watch, .status, .why, .history, .report, .enable,
-        .disable, .reset, .lock, .unlock, .trigger, .done, .scene, .sleep, .wake, .reload, .connect,
+        .disable, .reset, .lock, .unlock, .trigger, .done, .scene, .sleep, .wake, .reload, .connect, .desktop,
+        .controls,
     ]
 
     var usage: String { "debounced \(name) [OPTIONS] \(operands)".trimmed }

@@ -35,11 +35,12 @@ private struct WhyReport {
             lines += button.actions.flatMap { explain($0.block, of: $0) }
         }
         if let wait = origins.entryWait, button.actions.contains(where: { $0.block?.reason == .cooldown }) {
-            lines.append("    For when its scene comes, \(wait.setting) is set at \(wait.at ?? "")")
+            lines.append("    For when it appears, \(wait.setting) is set at \(wait.at ?? "")")
         }
         if !origins.hasDevice {
             lines.append("No device that is being read can press it. See debounced status and debounced devices.")
         }
+        if origins.usesControls == true { lines += status.controls?.sentences(about: button.name) ?? [] }
         lines += confirmation + button.actions.compactMap(switchState)
         if button.enabledByRequest == true {
             lines.append(

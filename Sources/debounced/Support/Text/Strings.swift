@@ -32,6 +32,23 @@ extension String {
         return unicodeScalars.map { $0.isUnprintable ? escape($0.value) : String($0) }.joined()
     }
 
+    /// Each run of white space is one space, and there is none at the ends. Icon fonts and soft hyphens are left out.
+    package var tidied: String {
+        let visible = unicodeScalars.filter {
+            $0.properties.generalCategory != .privateUse
+                && !"\u{ad}\u{200b}\u{200e}\u{200f}\u{fffc}".unicodeScalars.contains($0)
+        }
+        return String(String.UnicodeScalarView(visible)).split(whereSeparator: \.isWhitespace).joined(separator: " ")
+    }
+
+    /// Whether it is the glob's own text, or matches the glob, in any letter case.
+    package func fits(_ glob: String) -> Bool {
+        let earlier = uselocale(utf8Locale)
+        defer { uselocale(earlier) }
+        let pattern = glob.tidied.lowercased()
+        return pattern == lowercased() || fnmatch(pattern, lowercased(), 0) == 0
+    }
+
     /// For a message: quoted, and cut short if it is long.
     package var quoted: String {
         let head = String(String.UnicodeScalarView(unicodeScalars.prefix(80)))
