@@ -135,7 +135,7 @@ def test_why_tells_of_a_failed_command_until_one_succeeds(daemon, folder):
 
 
 def test_the_map_in_the_readme_is_what_map_draws():
-    drawn = debounced("map", "--config", ROOT / "examples/kiosk.yaml", ROOT / "examples/taps.evemu").stdout
+    drawn = debounced("map", "--config", ROOT / "examples/rectangles.yaml", ROOT / "examples/taps.evemu").stdout
     assert drawn == (ROOT / "docs/map.svg").read_text()
 
 

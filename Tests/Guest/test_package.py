@@ -13,7 +13,7 @@ import pytest
 
 from support.client import Client
 from support.desktop import clone_identity
-from support.package import PROGRAM, dpkg
+from support.package import DATABASE, PROGRAM, dpkg
 from support.program import buttons, run, summary, write
 from support.service import CONFIG_FILE, SOCKET, STATE, stored_descriptors, unit_property, unit_setting
 from support.uinput import Keyboard
