@@ -33,14 +33,14 @@ build: $(BINARY)
 
 # A file target, so that `sudo make install` needs no Swift once it is up to date.
 # Folders are listed too: removing a source file changes only its folder.
-$(BINARY): Package.swift $(shell find Sources)
+$(BINARY): Package.swift $(shell find Sources clients/swift)
 	@scripts/install-packages build
 	@mkdir -p .build/static-c++ && ln -sf "$$(g++ -print-file-name=libstdc++.a)" .build/static-c++/
 	swift build -c release $(LINK_SMALL) -Xswiftc -L.build/static-c++ $(LINK_FAST) \
 		--product debounced $(CHECK_IMPORTS) $(SWIFT_FLAGS)
 	@touch $@
 
-$(CROSS_BINARY): Package.swift packaging/older-glibc.c scripts/cross-build $(shell find Sources)
+$(CROSS_BINARY): Package.swift packaging/older-glibc.c scripts/cross-build $(shell find Sources clients/swift)
 	@scripts/install-packages cross
 	scripts/cross-build $(@D) $(LINK_SMALL) $(LINK_FAST) $(SWIFT_FLAGS)
 

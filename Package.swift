@@ -26,7 +26,10 @@ func program(_ name: String, imports: [String]) -> Target {
 
 let package = Package(
     name: "debounced",
-    products: [.executable(name: "debounced", targets: ["debounced"])],
+    products: [
+        .executable(name: "debounced", targets: ["debounced"]),
+        .library(name: "DebouncedClient", targets: ["DebouncedClient"]),
+    ],
     targets: [
         .systemLibrary(name: "CEvdev", pkgConfig: "libevdev", providers: [.apt(["libevdev-dev"])]),
         .systemLibrary(name: "CUdev", pkgConfig: "libudev", providers: [.apt(["libudev-dev"])]),
@@ -42,8 +45,10 @@ let package = Package(
         program("Formats", imports: ["Support", "GuardInput", "CYaml", "CXKB"]),
         program("Host", imports: ["Formats", "GuardCore", "CUdev", "CSystemd", "CSQLite"]),
         program("Daemon", imports: ["Host"]),
+        .target(name: "DebouncedClient", dependencies: ["Formats"], path: "clients/swift/DebouncedClient"),
+        .executableTarget(name: "pay-example", dependencies: ["DebouncedClient"], path: "examples/swift"),
         .executableTarget(
-            name: "debounced", dependencies: ["Daemon"], path: "Sources/debounced/Program"),
+            name: "debounced", dependencies: ["Daemon", "DebouncedClient"], path: "Sources/debounced/Program"),
         .testTarget(name: "GuardCoreTests", dependencies: ["GuardCore"]),
         .testTarget(name: "DebouncedTests", dependencies: ["debounced"]),
     ]

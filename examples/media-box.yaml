@@ -5,7 +5,6 @@
 #   dtoverlay=rotary-encoder,pin_a=20,pin_b=21,relative_axis=1
 #
 # Always give a keycode. The overlay's default is KEY_POWER, on which logind powers the Pi off.
-# The reboot needs debounced-action-reboot.service, from this folder.
 devices:
   # Each overlay line makes a device, named after its GPIO number in hex: button@11, button@1b and rotary@14.
   # One entry takes both buttons, and their key codes tell them apart.
@@ -24,7 +23,7 @@ buttons:
     chatter: 50ms
     actions:
       toggle: {gesture: tap, run: [mpc, toggle]}
-      reboot: {gesture: hold, after: 5s, run: [systemctl, start, debounced-action-reboot]}
+      reboot: {gesture: hold, after: 5s, run: [systemctl, reboot], user: root}
   skip:
     key: KEY_NEXTSONG
     chatter: 50ms

@@ -50,7 +50,8 @@ buttons:
     scenes: [service]
     gesture: hold
     after: 3s
-    run: [systemctl, start, debounced-action-reboot]
+    run: [systemctl, reboot]
+    user: root
   reprint:
     device: panel
     key: KEY_B

@@ -8,6 +8,9 @@ PATH=$PATH:/usr/sbin:/sbin
 program=$PREFIX/bin/debounced
 unit=$PREFIX/lib/systemd/system/debounced.service
 socket_unit=$PREFIX/lib/systemd/system/debounced.socket
+runner_unit=$PREFIX/lib/systemd/system/debounced-run.service
+runner_socket_unit=$PREFIX/lib/systemd/system/debounced-run.socket
+python_client=$PREFIX/lib/python3/dist-packages/debounced_client.py
 beep=$PREFIX/share/debounced/beep
 beep_unit=$PREFIX/lib/systemd/user/debounced-beep.service
 desktop_unit=$PREFIX/lib/systemd/user/debounced-desktop.service
@@ -22,12 +25,10 @@ program_manual=$PREFIX/share/man/man1/debounced.1
 config_manual=$PREFIX/share/man/man5/debounced.yaml.5
 schema=$PREFIX/share/debounced/config.schema.json
 bash_completion=$PREFIX/share/bash-completion/completions/debounced
-# polkit, unlike systemd and udev, does not look under /usr/local. Debian's zsh has a folder of its own for packages.
+# Debian's zsh has a folder of its own for packages.
 if [[ $PREFIX == /usr ]]; then
-  polkit=/usr/share/polkit-1/rules.d/50-debounced.rules
   zsh_completion=/usr/share/zsh/vendor-completions/_debounced
 else
-  polkit=/etc/polkit-1/rules.d/50-debounced.rules
   zsh_completion=$PREFIX/share/zsh/site-functions/_debounced
 fi
 config=/etc/debounced/config.yaml

@@ -46,7 +46,7 @@ static inline bool linux_may_lock_any_memory(void) {
 
 static inline void linux_lock_used_memory(void) { mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT); }
 
-static inline int linux_peer_uid(int fd, uid_t *uid) {
+static inline int linux_peer(int fd, uid_t *uid, pid_t *pid) {
     struct {
         pid_t pid;
         uid_t uid;
@@ -54,6 +54,8 @@ static inline int linux_peer_uid(int fd, uid_t *uid) {
     } peer;
     socklen_t length = sizeof peer;
     int result = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &length);
-    if (result == 0) *uid = peer.uid;
+    if (result != 0) return result;
+    *uid = peer.uid;
+    *pid = peer.pid;
     return result;
 }

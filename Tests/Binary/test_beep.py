@@ -10,7 +10,7 @@ from support.evemu import KEY_F13
 from support.examples import environment, exec_start, lines, needs, running, verify_unit
 from support.program import BINARY, ROOT, buttons, run, write
 from support.sound import PULSEAUDIO, microphone
-from support.wait import PATIENCE, wait_for
+from support.wait import wait_for
 
 BEEP = ROOT / "scripts/beep"
 TONE = 0.15
@@ -77,13 +77,12 @@ def test_acceptances_bounces_and_gathered_presses_are_silent(daemon, folder, ses
         assert heard.sound() == before
 
 
-def test_it_outlasts_a_player_that_fails_and_ends_with_the_daemon(daemon, folder):
+def test_it_outlasts_a_player_that_fails(daemon, folder):
     client, played = daemon.start(buttons(off={"enabled": False})), write(folder / "played", "")
     player = "sh", "-c", f"echo >>{played}; exit 1"
     with running(BEEP, *player, env=environment(daemon), stderr=subprocess.DEVNULL) as process:
         wait_for(lambda: client.trigger("off") and len(lines(played, 0)) > 1, "a second try")
-        daemon.stop()
-        assert process.wait(PATIENCE) != 2
+        assert process.poll() is None
 
 
 def test_a_missing_player_is_named():

@@ -8,7 +8,7 @@ import pytest
 
 from support.program import BINARY, buttons, debounced, needs_native, write
 from support.recovery import SANITIZED
-from support.wait import PATIENCE, wait_for
+from support.wait import wait_for
 
 COMMANDS = "run check replay devices watch status enable disable reset lock unlock trigger done reload"
 
@@ -110,7 +110,7 @@ def test_status_is_a_plain_table_or_json(daemon):
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
-def test_watch_shows_the_named_button_at_once_and_ends_with_the_daemon(daemon, folder, options):
+def test_watch_shows_the_named_button_at_once_and_waits_through_a_restart(daemon, folder, options):
     client = daemon.start(buttons(shutter={"cooldown": "1h"}, other={}))
     output = folder / "output"
 
@@ -122,7 +122,10 @@ def test_watch_shows_the_named_button_at_once_and_ends_with_the_daemon(daemon, f
     with output.open("w") as file, in_background(daemon, "watch", *options, "shutter", stdout=file) as watch:
         wait_for(shows_a_rejection, "a row")
         daemon.stop()
-        watch.wait(PATIENCE)
+        output.write_text("")
+        client = daemon.start(daemon.config.read_text())
+        wait_for(shows_a_rejection, "a row after the restart")
+        assert watch.poll() is None
     assert "other" not in output.read_text()
 
 

@@ -19,7 +19,7 @@ def package():
     """Built by an ordinary user with a strict umask, in a copy of the checkout that has no Swift sources."""
     with tempfile.TemporaryDirectory(prefix="debounced-") as name:
         copy = Path(name)
-        for part in ("docs", "examples", "packaging", "scripts", "share", "systemd"):
+        for part in ("clients", "docs", "examples", "packaging", "scripts", "share", "systemd"):
             shutil.copytree(ROOT / part, copy / part)
         for part in (ROOT / "Makefile", ROOT / "README.md", ROOT / "CHANGELOG.md", BINARY):
             shutil.copy(part, copy)
@@ -84,7 +84,10 @@ def test_it_holds_every_part_and_root_owns_them(package):
         "usr/share/man/man1/debounced-mqtt.1.gz",
         "usr/share/man/man1/debounced.1.gz",
         "usr/share/man/man5/debounced.yaml.5.gz",
-        "usr/share/polkit-1/rules.d/50-debounced.rules",
+        "usr/lib/python3/dist-packages/debounced_client.py",
+        "usr/lib/systemd/system/debounced-run.service",
+        "usr/lib/systemd/system/debounced-run.socket",
+        "usr/lib/systemd/user/debounced-desktop.service",
         "usr/share/zsh/vendor-completions/_debounced",
     }
     assert run("dpkg-deb", "--info", package, "conffiles").stdout == "/etc/debounced/config.yaml\n"

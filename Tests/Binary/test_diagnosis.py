@@ -48,9 +48,17 @@ def test_drop_ins_are_added_in_name_order_and_why_finds_them(daemon, folder):
     assert "config.d/20-b.yaml:2" in daemon.cli("why", "b").stdout
 
 
-@pytest.mark.parametrize(
-    "both", ["buttons: {a: {key: KEY_A}}", "defaults: {quiet: 1s}", "devices: {d: {}}", "initial_scene: x"]
-)
+def test_two_files_may_repeat_a_device_but_not_disagree_on_it(folder):
+    (folder / "config.d").mkdir()
+    config = write(folder / "config.yaml", "devices: {d: {name: Pad}}")
+    write(folder / "config.d/more.yaml", "devices: {d: {name: Pad}}")
+    debounced("check", "--config", config)
+    write(folder / "config.d/more.yaml", "devices: {d: {name: Pedal}}")
+    said = debounced("check", "--config", config, status=2).stderr
+    assert "more.yaml:1:" in said and "config.yaml:1:" in said
+
+
+@pytest.mark.parametrize("both", ["buttons: {a: {key: KEY_A}}", "defaults: {quiet: 1s}", "initial_scene: x"])
 def test_what_two_files_both_set_is_an_error_that_names_both(folder, both):
     (folder / "config.d").mkdir()
     write(folder / "config.d/more.yaml", both)

@@ -1,4 +1,4 @@
-"""examples/node against the real daemon."""
+"""The Node client and its example, against the real daemon."""
 
 import json
 import shutil
@@ -9,12 +9,12 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from support.examples import EXAMPLES, example, lines, needs, running
-from support.program import buttons, run, write
+from support.program import ROOT, buttons, run, write
 from support.stored import stored_events
-from support.wait import wait_for
+from support.wait import SLOW, wait_for
 
-pytestmark = needs("node")
-NODE = EXAMPLES / "node"
+pytestmark = needs("node", "npm")
+NODE = ROOT / "clients/node"
 IMPORT = f'const {{ Client }} = require("{NODE}/debounced-client.cjs");'
 PRINT_ALL = """
 const print = (kind) => (value) => console.log(JSON.stringify({ kind, ...value }));
@@ -49,7 +49,13 @@ def node(daemon, output, *arguments):
 
 
 def pay_app(daemon, output):
-    return node(daemon, output, NODE / "pay.cjs")
+    """The client is installed beside it from a local path, as its manual says."""
+    app = output.parent / "app"
+    if not app.exists():
+        app.mkdir()
+        shutil.copy(EXAMPLES / "node/pay.cjs", app)
+        run("npm", "install", "--offline", "--no-audit", "--prefix", app, NODE, timeout=SLOW)
+    return node(daemon, output, app / "pay.cjs")
 
 
 def script(daemon, text, status=0):

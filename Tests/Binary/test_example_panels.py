@@ -1,12 +1,13 @@
-"""The jukebox, the coin acceptor and the workshop panel in examples/, by what their commands do."""
+"""The panels in examples/, by what their commands do or the desktop gets."""
 
+import getpass
 import signal
 
 import pytest
 
 from support.examples import environment, example, lines
-from support.libinput_record import EV_KEY, keys, record
-from support.program import replay, summary, write
+from support.libinput_record import EV_KEY, EV_REL, Device, keys, record
+from support.program import debounced, replay, summary, write
 from support.wait import wait_for
 
 KEY_1, KEY_5, KEY_ENTER, KEY_F1, KEY_F2 = 2, 6, 28, 59, 60
@@ -124,3 +125,54 @@ def test_neither_a_mash_nor_a_late_second_press_drains_the_tank(folder):
     panel = keys("Panel Encoder").press(KEY_F2, *range(100, 1600, 150), 9000)
     verdicts = replay(folder, example("workshop.yaml"), record(folder, panel))
     assert summary(verdicts)[1:] == [("drain-tank", "unconfirmed")] * 11
+
+
+def test_the_museums_newest_video_ends_the_last_and_takes_its_lamp(daemon, folder):
+    log = folder / "log-of-mpv"
+    env = environment(daemon, mpv=f"trap 'echo stop $2 >>{log}; exit' TERM; echo play $2 >>{log}; sleep 600 & wait")
+    client = daemon.start(example("museum.yaml").replace("user: museum", f"user: {getpass.getuser()}"), env=env)
+    assert client.trigger("whales") == "accepted"
+    lines(log, 1)
+    assert [client.trigger("bees"), client.trigger("bees")] == ["accepted", "cooldown"]
+    assert lines(log, 3) == ["play Videos/whales.mp4", "stop Videos/whales.mp4", "play Videos/bees.mp4"]
+    daemon.stop(signal.SIGKILL)
+
+
+def test_three_counters_print_one_after_the_other_and_a_double_press_prints_once(daemon, folder):
+    log = folder / "paper"
+    env = environment(daemon, **{"ticket-print": f"echo $1 >>{log}; sleep 0.2; echo cut >>{log}"})
+    panel = keys("Panel").press(KEY_F2, 10, 160).press(KEY_F1, 20).press(KEY_F2 + 1, 30)
+    daemon.start(example("queue.yaml"), "--input", record(folder, panel), env=env)
+    assert lines(log, 6) == ["bank", "cut", "post", "cut", "parcels", "cut"]
+    assert daemon.connect().button("bank")["counts"]["accepted"] == 1
+
+
+def test_the_door_opens_for_its_code_and_not_after_five_wrong_ones(folder):
+    pad, codes = keys("USB Keypad"), ["4711", *["1234"] * 5, "4711", "4711"]
+    for start, code in zip([0, *range(70_000, 100_000, 5000), 131_000], codes, strict=True):
+        for index, key in enumerate([*(KEY_1 + int(digit) - 1 for digit in code), KEY_ENTER]):
+            pad.press(key, start + 100 + 300 * index)
+    expected = [("open", "accepted"), *[("wrong", "accepted")] * 5, ("open", "limit"), ("open", "accepted")]
+    assert summary(replay(folder, example("door.yaml"), record(folder, pad))) == expected
+
+
+def test_each_note_is_one_value_even_while_the_last_is_being_booked(daemon, folder):
+    env = environment(daemon, **{"add-credit": f"sleep 1; echo $1 >>{folder}/credit"})
+    acceptor = keys("Acceptor").press(KEY_5, *range(100, 600, 100), 1100, 1200, held=50).press(KEY_5, 800, held=2)
+    daemon.start(example("bills.yaml"), "--input", record(folder, acceptor), env=env)
+    assert lines(folder / "credit", 2) == ["5", "2"]
+
+
+def test_worn_switches_count_once_and_fast_fingers_twice(folder):
+    left, wheel = 0x110, 8
+    keyboard, mouse = keys("Keyboard"), Device("Mouse", {EV_KEY: [left], EV_REL: [0, 1, wheel]}, "/dev/input/event1")
+    for device, key in (keyboard, KEY_1), (mouse, left):
+        device.press(key, 100, 260).press(key, 175, held=5)
+    for ms, step in (1000, 1), (1030, -1), (1060, 1):
+        mouse.send(ms, (EV_REL, wheel, step))
+    for device, code in (keyboard, "0001 0002"), (mouse, "0001 0110"):
+        config, clone = write(folder / "worn.yaml", example("worn.yaml")), folder / "clone.evemu"
+        debounced("replay", "--config", config, "--output", clone, record(folder, device))
+        got = [" ".join(line.split()[2:5]) for line in clone.read_text().splitlines() if line.startswith("E:")]
+        assert got.count(f"{code} 0001") == 2
+    assert [event for event in got if event.startswith("0002 0008")] == ["0002 0008 0001"] * 2

@@ -1,6 +1,7 @@
-"""examples/python against the real daemon."""
+"""The Python and Swift clients and their examples, against the real daemon."""
 
 import runpy
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,11 +11,11 @@ import pytest
 
 from support.examples import EXAMPLES, example, lines, running
 from support.faults import in_background
-from support.program import buttons
+from support.program import ROOT, buttons, run
 from support.stored import stored_events
 from support.wait import wait_for
 
-LIBRARY = runpy.run_path(str(EXAMPLES / "python/debounced_client.py"))
+LIBRARY = runpy.run_path(str(ROOT / "clients/python/debounced_client.py"))
 PRINT_EVENTS = """
 from debounced_client import Client
 for event in Client(["a"], ack=True).events():
@@ -26,7 +27,7 @@ for event in Client(["a"], ack=True).events():
 
 @contextmanager
 def python(daemon, output, *arguments):
-    env = {"DEBOUNCED_SOCKET": str(daemon.socket), "PYTHONPATH": str(EXAMPLES / "python")}
+    env = {"DEBOUNCED_SOCKET": str(daemon.socket), "PYTHONPATH": str(ROOT / "clients/python")}
     # -S leaves out all but the standard library.
     command = [sys.executable, "-S", *arguments]
     with output.open("a") as file, running(*command, env=env, stdin=subprocess.PIPE, stdout=file, bufsize=0) as app:
@@ -177,3 +178,44 @@ def test_a_misspelt_button_is_an_error_and_not_a_wait(daemon):
     daemon.start(example("checkout.yaml"))
     with pytest.raises(LIBRARY["Refused"], match="pya"):
         next(LIBRARY["Client"](["pya"], path=str(daemon.socket)).events())
+
+
+def test_the_client_gives_the_state_and_sends_requests_through_a_restart(daemon):
+    config, seen = buttons(a={"enabled": False}, b={}), []
+    daemon.start(config)
+    client = LIBRARY["Client"](path=str(daemon.socket))
+    assert client.request("trigger", button="b")["verdict"] == "accepted"
+    daemon.stop()
+    daemon.start(config)
+    with pytest.raises(LIBRARY["Refused"]):
+        client.request("reset", button="c")
+
+    def on_connect(follower):
+        seen.append(follower.buttons["a"]["reason"])
+        follower.request("enable", button="a")
+
+    follower = LIBRARY["Client"](["a"], path=str(daemon.socket), on_connect=on_connect)
+    assert next(follower.events())["event"] == "state"
+    assert seen == ["disabled"] and follower.buttons["a"] == {"button": "a", "ready": True}
+
+
+def test_the_python_package_installs(folder):
+    source = shutil.copytree(ROOT / "clients/python", folder / "source")
+    options = "--no-index", "--no-build-isolation", "--target", folder / "site"
+    run(sys.executable, "-m", "pip", "install", *options, source, timeout=60)
+    assert (folder / "site/debounced_client.py").is_file()
+
+
+@pytest.mark.skipif(not (ROOT / ".build/debug/pay-example").exists(), reason="`make test-swift` builds it")
+def test_the_swift_example_takes_an_open_payment_through_a_crash(daemon, folder):
+    config, output = example("checkout.yaml"), folder / "out"
+    client = daemon.start(config)
+    options = {"env": {"DEBOUNCED_SOCKET": str(daemon.socket)}, "stdin": subprocess.PIPE, "bufsize": 0}
+    with output.open("w") as file, running(ROOT / ".build/debug/pay-example", stdout=file, **options) as app:
+        wait_for(lambda: client.trigger("pay") == "accepted", "the app")
+        lines(output, 1)
+        daemon.stop(signal.SIGKILL)
+        app.stdin.write(b"n\n")
+        daemon.start(config)
+        assert daemon.subscribe_from_start().event("finished")["outcome"] == "failed"
+    assert len([line for line in lines(output, 1) if line.startswith("Approve")]) == 1

@@ -19,15 +19,6 @@ def test_the_unit_runs_the_binary_under_the_prefix(folder):
     run(folder / "usr/bin/debounced", "--version")
 
 
-@pytest.mark.parametrize(("prefix", "place"), [("/usr", "usr/share"), ("/usr/local", "etc")])
-def test_the_polkit_rule_goes_where_polkit_looks(folder, prefix, place):
-    rule = folder / place / "polkit-1/rules.d/50-debounced.rules"
-    make("install", folder, prefix)
-    assert rule.is_file()
-    make("uninstall", folder, prefix)
-    assert not rule.exists()
-
-
 @pytest.mark.parametrize(("prefix", "zsh"), [("usr", "vendor-completions"), ("usr/local", "site-functions")])
 def test_manuals_completions_and_schema_go_where_their_readers_look(folder, prefix, zsh):
     make("install", folder, f"/{prefix}")

@@ -209,3 +209,20 @@ def test_a_daemon_on_other_files_is_not_taken_for_success(folder, daemon, config
     assert "runs on other files" in said and "has loaded" not in said
     if config != SHIPPED:
         assert daemon.log().count("loaded 1 button") == 1
+
+
+def test_each_saved_file_stands_alone_and_can_be_replaced(daemon, folder, learn):
+    learn("a", F13)
+    learn("b", keyboard((100, KEY_F14)))
+    (folder / "config.d/a.yaml").unlink()
+    assert verdicts(daemon, keyboard((100, KEY_F14))) == ["b"]
+    assert "--replace" in learn("b", F13, status=1)
+    learn("b", F13, "--replace")
+    assert verdicts(daemon, keyboard((100, KEY_F13), (900, KEY_F14))) == ["b"]
+
+
+@needs_root
+def test_under_sudo_the_command_gets_the_user_who_typed_it(folder):
+    options = "--input", write(folder / "f13.evemu", F13), "--config", write(folder / "c.yaml", SHIPPED)
+    stanza = debounced("learn", "a", "--run", "id", *options, env={"SUDO_USER": "nobody"}).stdout
+    assert yaml.safe_load(stanza)["buttons"]["a"]["user"] == "nobody"

@@ -12,6 +12,7 @@ struct SettingsTableTests {
         "scanner": "devices: {d: {scanner: {@}}}", "idle": "idle: {after: 9s, run: x, @}",
         "defaults": "{buttons: {b: {key: A, run: x}}, defaults: {@}}", "button": "buttons: {b: {key: A+B, run: x, @}}",
         "action": "buttons: {b: {key: A, actions: {a: {run: x, @}}}}",
+        "group": "{buttons: {b: {key: A, group: g}}, groups: {g: {@}}}",
         "confirm": "buttons: {b: {key: A, confirm: {@}}}", "led": "buttons: {b: {key: A, led: {name: LED_NUML, @}}}",
     ]
     /// What a setting of a button or action needs beside it.

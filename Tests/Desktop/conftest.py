@@ -22,8 +22,6 @@ def session_customer():
         Path(name).chmod(0o755)
         glass = Glass()
         with DESKTOPS[os.environ["DESKTOP"]](Path(name)) as app:
-            # QEMU cannot read the host's folder for an ordinary user.
-            run("mount", "-t", "tmpfs", "rules", "/etc/polkit-1/rules.d")
             make("install")
             app.wait_until_ready()
             customer = Customer(glass, app)

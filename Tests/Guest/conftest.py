@@ -43,8 +43,6 @@ def desktop(folder):
 
 @pytest.fixture(scope="session")
 def installed():
-    # QEMU cannot read the host's folder for an ordinary user.
-    run("mount", "--mkdir", "-t", "tmpfs", "rules", "/etc/polkit-1/rules.d")
     make("install")
     yield
     make("uninstall")

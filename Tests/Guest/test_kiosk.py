@@ -20,10 +20,11 @@ from support.wait import SLOW, wait_for
 
 CONFIG = """
 devices: {screen: {name: Test glass, access: filter}}
-buttons: {pay: {control: Pay, until_gone: 1h}, taps: {region: anywhere}}
+buttons: {pay: {control: {id: pay}, until_gone: 1h}, taps: {region: anywhere}}
 """
+PAY = (82, 81)
 RULE = Path("/run/udev/rules.d/69-rotation.rules")
-PAGE = f"--app=file://{quote(str(APPS))}/order.html#" + quote('{"pay": [68, 70, 28, 22]}')
+PAGE = f"--app=file://{quote(str(APPS))}/order.html#" + quote('{"list": [0, 0, 9, 9], "pay": [68, 70, 28, 22]}')
 
 
 @contextmanager
@@ -38,24 +39,37 @@ def logged_in(user):
 
 def sees_pay():
     return re.search(
-        r'"pay".* pay$', subprocess.run(["debounced", "controls"], capture_output=True, text=True).stdout, re.I | re.M
+        r"^button .* pay$",
+        subprocess.run(["debounced", "controls"], capture_output=True, text=True).stdout,
+        re.I | re.M,
     )
 
 
-def pay_twice(glass, place):
-    """An emulated browser answers late, so the finger stays until it has, and a touch that it missed is made again."""
+def clicks_of(glass, app, place, turn):
+    """Tap, and then tap the bar at the top, whose line shows that the app has dealt with the first tap."""
+    seen = len(app.lines())
+    glass.play(press(*turn(*place), start=1000, length=300))
 
-    def is_accepted():
-        glass.play(press(*place, length=700))
-        return client.button("pay")["counts"]["accepted"] > accepted
+    def is_done():
+        glass.play(press(*turn(50, 4), start=2000, length=100))
+        return "done 2" in app.lines()[seen:]
+
+    wait_for(is_done, "the app", SLOW)
+    return app.lines()[seen:].count("click pay")
+
+
+def pay_twice(glass, app, turn):
+    """An emulated browser may answer too late, so a first tap that was not recognised is made again."""
+
+    def is_paid():
+        client.ok("reset", button="pay")
+        return clicks_of(glass, app, PAY, turn) == 1 and client.button("pay")["state"] == "busy"
 
     with closing(Client(SOCKET)) as client:
-        client.ok("reset", button="pay")
-        accepted = client.button("pay")["counts"]["accepted"]
-        wait_for(is_accepted, "Pay to be recognised", SLOW)
+        wait_for(is_paid, "Pay to be recognised", SLOW)
         rejected = client.button("pay")["counts"]["rejected"].get("busy", 0)
-        glass.play(press(*place, start=1000, length=100))
-        wait_for(lambda: client.button("pay")["counts"]["rejected"].get("busy", 0) > rejected, "busy")
+        assert clicks_of(glass, app, PAY, turn) == 0
+        assert client.button("pay")["counts"]["rejected"]["busy"] == rejected + 1
 
 
 def test_pay_is_guarded_on_an_upright_and_on_a_rotated_screen(package, folder):
@@ -73,13 +87,12 @@ def test_pay_is_guarded_on_an_upright_and_on_a_rotated_screen(package, folder):
         with showing(folder, *as_kiosk, *browser, PAGE, env=env) as app:
             app.wait_until_ready()
             wait_for(sees_pay, "Pay", SLOW)
-            for matrix, place in ("1 0 0 0 1 0", (82, 81)), ("0 -1 1 1 0 0", (81, 18)):
+            for matrix, turn in ("1 0 0 0 1 0", lambda x, y: (x, y)), ("0 -1 1 1 0 0", lambda x, y: (y, 100 - x)):
                 RULE.parent.mkdir(parents=True, exist_ok=True)
                 RULE.write_text(f'ATTRS{{name}}=="Test glass", ENV{{LIBINPUT_CALIBRATION_MATRIX}}="{matrix}"\n')
                 run("udevadm", "control", "--reload")
-                glass, clicks = Glass(), app.lines().count("click pay")
+                glass = Glass()
                 wait_for(glass.is_grabbed, "the grab", SLOW)
-                pay_twice(glass, place)
-                wait_for(lambda clicks=clicks: app.lines().count("click pay") > clicks, "the click")
+                pay_twice(glass, app, turn)
                 glass.unplug()
     RULE.unlink()

@@ -122,3 +122,17 @@ def test_ctrl_c_on_the_machines_own_keyboard_is_not_saved(folder, plug):
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == 1
     assert not (folder / "config.d").exists()
+
+
+def test_learn_hears_a_grabbed_panel_through_the_daemon_and_its_press_runs_nothing(daemon, folder, plug):
+    panel = plug(Keyboard)
+    entry = f"devices: {{panel: {{path: {panel.path}, access: exclusive}}}}"
+    client = daemon.start(f"{entry}\nbuttons: {{a: {{key: A, run: touch {folder}/ran}}}}")
+    client.ok("subscribe")
+    wait_for(lambda: client.ok("status")["devices"], "the grab")
+    options = "--config", daemon.config, "--socket", daemon.socket
+    stanza, _ = converse("learn", "b", *options, prompt="Press a key", act=lambda _: panel.press(e.KEY_A))
+    assert "key: KEY_A" in stanza
+    assert client.event("accepted", "rejected")["event"] == "rejected"
+    wait_for(lambda: client.button("a")["ready"], "the end of learning")
+    assert not (folder / "ran").exists()

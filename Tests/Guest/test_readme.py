@@ -127,11 +127,8 @@ def clone(newcomer, folder):
     run("git", "clone", "--quiet", "--shared", ROOT, newcomer.folder, env=trust, timeout=SLOW)
     (newcomer.folder / ".build/release").mkdir(parents=True)
     shutil.copy(BINARY, newcomer.folder / ".build/release/debounced")
-    # QEMU cannot read the host's folder for an ordinary user.
-    run("mount", "-t", "tmpfs", "rules", "/etc/polkit-1/rules.d")
     yield
     newcomer.types("sudo make uninstall")
-    run("umount", "/etc/polkit-1/rules.d")
     run("userdel", "debounced")
     shutil.rmtree(CONFIG_FILE.parent)
     clear_state()

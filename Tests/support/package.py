@@ -19,14 +19,9 @@ def installable():
     DATABASE.mkdir(exist_ok=True)
     # The guest's copy of a container's ban on starting services.
     Path("/usr/sbin/policy-rc.d").unlink(missing_ok=True)
-    # QEMU cannot read the host's folder for an ordinary user.
-    if (rules := Path("/usr/share/polkit-1/rules.d")).is_dir():
-        run("mount", "-t", "tmpfs", "rules", rules)
     yield package
     if PROGRAM.exists():
         dpkg("--purge", "debounced")
-    if rules.is_mount():
-        run("umount", rules)
 
 
 def dpkg(*arguments):

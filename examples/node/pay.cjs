@@ -3,7 +3,7 @@
 "use strict";
 
 const readline = require("node:readline");
-const { Client } = require("./debounced-client.cjs");
+const { Client } = require("debounced-client");
 
 const answers = readline.createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 

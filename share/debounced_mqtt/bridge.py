@@ -6,8 +6,10 @@ import select
 import time
 from typing import NoReturn
 
+from debounced_client import Message
+
 from .broker import Broker, Publication, Signal
-from .daemon import Daemon, Message
+from .daemon import Daemon
 from .entities import OFF, ON, retained_messages
 from .options import Options
 from .outbox import FRESH_SECONDS, Outbox

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .daemon import Message
+from debounced_client import Message
 
 
 @dataclass

@@ -160,7 +160,7 @@ package final class Device {
     @inline(never)
     private func read(_ frame: Frame, with scanner: ScanReader) {
         for event in frame.events {
-            if ScanReader.takes(event) {
+            if scanner.takes(event) {
                 scanner.read(event)
             } else {
                 keys.read(event, isKernelMade: frame.kind == .kernelMade)
@@ -174,7 +174,7 @@ package final class Device {
     func adopt(_ state: [InputEvent], afterLoss: Bool = false) {
         rules.interruptAll(on: id)
         scanner?.adopt(state, hasLostEvents: afterLoss)
-        keys.adopt(scanner == nil ? state : state.filter { !ScanReader.takes($0) }, catchesUp: hasLostEvents)
+        keys.adopt(state.filter { scanner?.takes($0) != true }, catchesUp: hasLostEvents)
         contacts?.read(Frame(time: rules.now, kind: .resync, events: state), at: rules.now, catchesUp: hasLostEvents)
     }
 

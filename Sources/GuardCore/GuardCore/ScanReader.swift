@@ -21,6 +21,9 @@ final class ScanReader {
     /// Nobody scans again this soon, so what follows a cut is the rest of the same scan.
     private static let longestStall: Interval = .milliseconds(500)
 
+    private static let escape: UInt16 = 1
+    private static let backspace: UInt16 = 14
+
     private(set) var keysSoFar: UInt64 = 0
     let withheld: WithheldCodes
     private let rules: Rules
@@ -38,6 +41,7 @@ final class ScanReader {
     private var tailEnd: Moment = .longAgo
     /// The LED's new state waits for the end of the scan, since the scanner has not seen it yet.
     private var capsLock: Bool?
+    private var keypad: KeypadKeys = KeypadKeys()
     private var alarm: ReaderAlarm = ReaderAlarm()
 
     init(rules: Rules, source: Source, routes: Routes, settings: ScannerSettings, clone: Clone?) {
@@ -50,32 +54,39 @@ final class ScanReader {
     }
 
     /// The scan codes are taken too, since they would give a withheld code away.
-    static func takes(_ event: InputEvent) -> Bool {
+    func takes(_ event: InputEvent) -> Bool {
         event.type == EventType.misc || event.type == EventType.led
-            || (event.type == EventType.key && event.code < KeyCode.firstButton)
+            || (event.type == EventType.key
+                && (event.code < KeyCode.firstButton || (settings.isTyped && KeypadKeys.isNumeric(event.code))))
     }
 
     func read(_ event: InputEvent) {
         if event.type == EventType.led && event.code == LEDCode.capsLock { capsLock = event.value != 0 }
+        if settings.isTyped, event.type == EventType.key, keypad.isBounce(event, at: rules.now) { return }
+        let code = KeypadKeys.keyboardCode(of: event.code)
         guard event.type == EventType.key, event.value != 2, held.contains(event.code) == (event.value == 0) else {
             return
         }
         guard event.value != 0 else {
             held.removeAll { $0 == event.code }
             record(Stroke(code: event.code, isDown: false))
-            return add(speller.keyCameUp(event.code))
+            return add(speller.keyCameUp(code))
         }
         keysSoFar &+= 1
         begin()
         held.append(event.code)
         record(Stroke(code: event.code, isDown: true))
-        let text = speller.keyWentDown(event.code)
-        if settings.terminators.contains(event.code) { end(isWhole: true) } else { add(text) }
+        if settings.isTyped && code == ScanReader.escape { return scan = nil }
+        if settings.isTyped && code == ScanReader.backspace { return _ = scan?.text.popLast() }
+        let text = speller.keyWentDown(code)
+        if settings.terminators.contains(code) { end(isWhole: true) } else { add(text) }
     }
 
     func catchUp() {
         guard rules.now >= deadline, let text = scan?.text else { return }
-        if !settings.terminators.isEmpty && !text.isEmpty { tailEnd = rules.now + ScanReader.longestStall }
+        if !settings.terminators.isEmpty && !text.isEmpty && !settings.isTyped {
+            tailEnd = rules.now + ScanReader.longestStall
+        }
         end(isWhole: settings.terminators.isEmpty)
     }
 
@@ -84,7 +95,7 @@ final class ScanReader {
     /// What follows lost events, or keys that were down at the opening, is the tail of some code.
     func adopt(_ state: [InputEvent], hasLostEvents: Bool) {
         speller = settings.layout.makeSpeller()
-        held = state.filter { $0.type == EventType.key && ScanReader.takes($0) && $0.value != 0 }.map(\.code)
+        held = state.filter { $0.type == EventType.key && takes($0) && $0.value != 0 }.map(\.code)
         for event in state where event.type == EventType.led { read(event) }
         for code in held where KeyCode.isModifier(code) { _ = speller.keyWentDown(code) }
         guard hasLostEvents || !held.isEmpty else { return end(isWhole: false) }
@@ -94,7 +105,7 @@ final class ScanReader {
 
     private func begin() {
         if scan == nil {
-            followsCode = rules.now < deadline
+            followsCode = rules.now < deadline && !settings.isTyped
             scan = Scan(strokes: held.filter(KeyCode.isModifier).map { Stroke(code: $0, isDown: true) })
             scan?.isSpoilt = rules.now < tailEnd
             tailEnd = .longAgo

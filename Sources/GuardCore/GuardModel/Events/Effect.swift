@@ -17,7 +17,7 @@ public enum Effect: Sendable {
 public struct Job: Sendable {
     public typealias ID = UInt64
 
-    public enum Purpose: Sendable {
+    public enum Purpose: Codable, Sendable {
         case work, recover, onReject, wake, stuck, idle
         /// Starts nothing, and lasts while the command that an earlier run started lives.
         case survivor
@@ -36,7 +36,11 @@ public struct Job: Sendable {
     public var count: Int?
     public var reason: Reason?
     public var code: String?
+    /// It is nil without `reveal`.
+    public var key: Key?
     public var state: Bool?
+    /// It is the place of an `idle` rule in the configuration.
+    public var rule: Int?
 
     public init(_ command: Command, device: String?, seq: UInt64?) {
         self.command = command
@@ -51,6 +55,7 @@ public struct Job: Sendable {
         count = verdict.count
         reason = verdict.block?.reason
         code = verdict.code
+        key = verdict.key
         state = verdict.state
     }
 }

@@ -35,6 +35,18 @@ public struct Verdict: Equatable, Sendable {
     }
 }
 
+/// Why a command has failed.
+public struct Complaint: Equatable, Codable, Sendable {
+    /// It is the last line of the command's errors.
+    public let error: String
+    public let remedy: String?
+
+    public init(error: String, remedy: String?) {
+        self.error = error
+        self.remedy = remedy
+    }
+}
+
 public struct FinishedWork: Equatable, Sendable {
     public enum Outcome: String, Sendable {
         case cancelled, timeout, interrupted, abandoned, failed, ok
@@ -49,6 +61,7 @@ public struct FinishedWork: Equatable, Sendable {
     public let outcome: Outcome
     public let exit: Int?
     public let duration: Interval
+    public var complaint: Complaint?
 
     public init(button: String, action: String, of: UInt64, outcome: Outcome, exit: Int?, duration: Interval) {
         self.button = button

@@ -28,6 +28,7 @@ public struct SavedTimer: Equatable, Sendable {
         case cooldown, quiet
         /// One acceptance in the window.
         case limit
+        case sharedLimit = "shared limit"
     }
 
     public enum Place: Hashable, Sendable {

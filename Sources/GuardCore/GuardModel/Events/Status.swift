@@ -1,6 +1,8 @@
 public struct Counts: Equatable, Sendable {
     public fileprivate(set) var accepted: UInt64 = 0
     public fileprivate(set) var rejected: [Reason: UInt64] = [:]
+    /// It counts the work that has failed or timed out.
+    public var failed: UInt64 = 0
 
     public init() {}
 

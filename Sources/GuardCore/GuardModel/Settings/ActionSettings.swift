@@ -77,6 +77,8 @@ public struct ActionSettings: Equatable, Sendable {
     /// It holds where neither `cooldown` nor `quiet` is written.
     public var rejectsMashes: Bool = false
     public var limit: Limit?
+    /// It is its group's, which counts the acceptances of all members.
+    public var sharedLimit: Limit?
     public var once: Bool = false
     public var confirm: Confirm?
     /// It is nil where running work never blocks, as under `guard: false`.
@@ -97,6 +99,8 @@ public struct ActionSettings: Equatable, Sendable {
 
     /// How often the action may be accepted between resets.
     public var allowedUses: Int? { once ? 1 : (limit?.window == nil ? limit?.count : nil) }
+    /// Its uses are counted up to this.
+    public var countedUses: Int { max(allowedUses ?? 0, sharedLimit?.window == nil ? sharedLimit?.count ?? 0 : 0) }
 }
 
 public struct Command: Equatable, Sendable {
@@ -108,4 +112,16 @@ public struct Command: Equatable, Sendable {
     public var user: String?
 
     public init(arguments: [String]) { self.arguments = arguments }
+}
+
+/// One entry of the `groups` section.
+public struct GroupSettings: Equatable, Sendable {
+    public enum WhileBusy: String, CaseIterable, Sendable {
+        case reject, queue, restart
+    }
+
+    public var whileBusy: WhileBusy = .reject
+    public var limit: ActionSettings.Limit?
+
+    public init() {}
 }

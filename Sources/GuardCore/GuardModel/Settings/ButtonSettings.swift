@@ -74,6 +74,8 @@ public struct ButtonSettings: Equatable, Sendable {
     /// The `within` of its tap actions.
     public var tapWindow: Interval = .milliseconds(400)
     public var group: String?
+    /// Under `queue` and `restart`, the members' work shares one line.
+    public var groupWhileBusy: GroupSettings.WhileBusy = .reject
     /// It is nil for every scene.
     public var scenes: Set<String>?
     public var led: LED?

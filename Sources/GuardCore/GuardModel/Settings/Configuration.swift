@@ -12,6 +12,12 @@ public struct Configuration: Equatable, Sendable {
         self.buttons = buttons
     }
 
+    public var commands: [Command] {
+        let ofActions = buttons.flatMap { $0.actions }.flatMap { [$0.run, $0.onReject, $0.recover] }
+        let ofDevices = (devices ?? []).flatMap { [$0.wake?.run, $0.stuck?.run] }
+        return (ofActions + ofDevices + idle.map { $0.run }).compactMap { $0 }
+    }
+
     /// Every scene that is mentioned.
     public var scenes: Set<String> {
         var scenes: Set<String> = [initialScene]

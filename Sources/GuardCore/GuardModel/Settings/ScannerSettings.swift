@@ -20,18 +20,24 @@ public struct ScannerSettings: Equatable, Sendable {
     public var terminators: Set<UInt16> = [28, 96, 15]
     public var gap: Interval = .milliseconds(200)
     public var layout: any Layout
+    /// It is a keypad, on which people type.
+    public var isTyped: Bool = false
 
     public init(layout: any Layout) { self.layout = layout }
 
     /// A key that comes this soon after the scanner was opened may be from the middle of a scan.
-    public var openingDoubt: Interval { min(gap / 3, .seconds(1)) }
+    public var openingDoubt: Interval { isTyped ? .zero : min(gap / 3, .seconds(1)) }
 
     /// Enter and Tab end a code however they are typed. Every line end is spelt as a line feed.
     public func endsCode(_ text: String) -> Bool {
-        text == "\n" ? terminators.contains(28) || terminators.contains(96) : text == "\t" && terminators.contains(15)
+        if isTyped && text == "#" { return true }
+        return text == "\n"
+            ? terminators.contains(28) || terminators.contains(96) : text == "\t" && terminators.contains(15)
     }
 
     public static func == (left: ScannerSettings, right: ScannerSettings) -> Bool {
-        (left.terminators, left.gap, left.layout.name) == (right.terminators, right.gap, right.layout.name)
+        (left.terminators, left.gap, left.layout.name, left.isTyped) == (
+            right.terminators, right.gap, right.layout.name, right.isTyped
+        )
     }
 }

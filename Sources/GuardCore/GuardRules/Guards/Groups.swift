@@ -59,7 +59,9 @@ final class Groups {
         guard let group = buttons[button].group else { return staleButtons.add(button) }
         engage(action, in: group)
         staleButtons.addWithSiblings(
-            button, areAffected: buttons[action].hasWork || hasUsedOnce(action) || isCoolingDown(action))
+            button,
+            areAffected: buttons[action].hasWork || hasUsedOnce(action) || isCoolingDown(action)
+                || buttons[action].settings.sharedLimit != nil)
     }
 
     func adopt(_ changes: Buttons.Changes) {
@@ -92,17 +94,22 @@ final class Groups {
         let button = buttons[action].button
         var longest: (end: Moment, button: ButtonID?) = (.longAgo, nil)
         guard let group = buttons[button].group else { return longest }
-        if !gate.held.isEmpty, let sibling = gate.blocker(of: action, in: group, gesture: gesture) {
+        let sharesLine = buttons[button].settings.groupWhileBusy != .reject
+        if !gate.held.isEmpty, !sharesLine || buttons[action].settings.sharedLimit != nil,
+            let sibling = gate.blocker(of: action, in: group, gesture: gesture)
+        {
             return (.never, sibling)
         }
         guard !engaged[group].isEmpty else { return longest }
         engaged[group].removeAll { !work.isBusy($0) && !hasUsedOnce($0) && !isCoolingDown($0) }
         for other in engaged[group] where other != action {
             let sibling = buttons[other].button
-            if work.isBusy(other, besides: gesture) || (sibling != button && hasUsedOnce(other)) {
+            if (!sharesLine && work.isBusy(other, besides: gesture)) || (sibling != button && hasUsedOnce(other)) {
                 return (.never, sibling)
             }
-            if sibling != button && cooldownEnds[other] > longest.end { longest = (cooldownEnds[other], sibling) }
+            if !sharesLine && sibling != button && cooldownEnds[other] > longest.end {
+                longest = (cooldownEnds[other], sibling)
+            }
         }
         return longest
     }

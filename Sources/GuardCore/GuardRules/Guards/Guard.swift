@@ -11,7 +11,7 @@ enum Guard: UInt8, CaseIterable {
     case sibling
     /// The cooldown that a button starts in when its scene comes. It blocks no sibling.
     case entry
-    case cooldown, quiet, limit, unconfirmed
+    case cooldown, quiet, limit, sharedLimit, unconfirmed
     /// The daemon waits for its commands, and will then exit.
     case stopping
 
@@ -41,7 +41,7 @@ enum Guard: UInt8, CaseIterable {
         case .sibling: .sibling
         case .entry, .cooldown: .cooldown
         case .quiet: .quiet
-        case .limit: .limit
+        case .limit, .sharedLimit: .limit
         case .unconfirmed: .unconfirmed
         }
     }
@@ -51,7 +51,7 @@ enum Guard: UInt8, CaseIterable {
         case .disabled: true
         case .locked, .unknown: attempt != .force
         case .once, .noListener: attempt != .force && attempt != .again
-        case .busy, .limit: attempt != .force && attempt != .gathering
+        case .busy, .limit, .sharedLimit: attempt != .force && attempt != .gathering
         case .noRoom, .stopping: attempt != .gathering
         case .sibling: attempt == .gesture || attempt == .readiness || attempt == .light
         case .entry, .cooldown, .quiet: attempt == .gesture || attempt == .readiness
@@ -63,7 +63,7 @@ enum Guard: UInt8, CaseIterable {
     func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
         switch self {
         case .disabled, .locked, .busy, .noRoom, .stopping: true
-        case .unknown: action.once || action.limit != nil || action.isAwaited || action.isDurable
+        case .unknown: action.once || action.limit ?? action.sharedLimit != nil || action.isAwaited || action.isDurable
         case .once: action.once
         case .noListener: action.ack != nil
         case .sibling: button.group != nil && action.gesture != .release
@@ -71,6 +71,7 @@ enum Guard: UInt8, CaseIterable {
         case .cooldown: action.cooldown > .zero
         case .quiet: action.quiet > .zero
         case .limit: action.limit != nil
+        case .sharedLimit: action.sharedLimit != nil
         case .unconfirmed: action.confirm != nil
         }
     }

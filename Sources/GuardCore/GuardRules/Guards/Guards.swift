@@ -9,6 +9,7 @@ final class Guards {
         var keepsTimers: Bool = false
         var entryEnd: Moment = .longAgo
         var recent: RecentAcceptances = RecentAcceptances()
+        var recentInGroup: RecentAcceptances = RecentAcceptances()
         var confirmation: Confirmation = Confirmation()
     }
 
@@ -101,13 +102,18 @@ final class Guards {
     }
 
     func keepsTimers(of action: ActionID) -> Bool { states[action].keepsTimers }
-    func recentAcceptances(of action: ActionID) -> ArraySlice<Moment> { states[action].recent.times }
+    func recentAcceptances(of action: ActionID, for kind: SavedTimer.Kind) -> ArraySlice<Moment> {
+        (kind == .limit ? states[action].recent : states[action].recentInGroup).times
+    }
 
     /// They must come in the order of their ends. Whatever the clocks have done, none began in the future.
     func restore(_ timer: SavedTimer, of action: ActionID) {
         guard timer.end > timers.now else { return }
         let start = min(timer.end + (Moment.zero - (.zero + timer.length)), timers.now)
         let settings = buttons[action].settings
+        if timer.kind == .sharedLimit {
+            return states[action].recentInGroup.add(at: start, limit: settings.sharedLimit)
+        }
         if timer.kind == .limit {
             if settings.limit != nil && settings.limit?.window == nil { lasting.use(action) }
             return states[action].recent.add(at: start, limit: settings.limit)
@@ -161,6 +167,7 @@ final class Guards {
     /// Repeats and releases too.
     func actionWasAccepted(_ action: ActionID, at moment: Moment) {
         states[action].recent.add(at: moment, limit: buttons[action].settings.limit)
+        states[action].recentInGroup.add(at: moment, limit: buttons[action].settings.sharedLimit)
         if states[action].keepsTimers { saves.request(buttons[action].settings.isQuota ? .writeFirst : []) }
         lasting.use(action)
         groups.actionWasAccepted(action)
@@ -169,6 +176,7 @@ final class Guards {
     /// The action's last acceptance has clicked nothing, so it uses nothing up.
     func giveBack(_ action: ActionID) {
         states[action].recent.forgetLast()
+        states[action].recentInGroup.forgetLast()
         lasting.giveBackUse(of: action)
         groups.clearCooldown(of: action)
         scopes.clear(buttons[action].button)
@@ -209,6 +217,7 @@ final class Guards {
             } else if settings.limit != nil {
                 for _ in states[action].recent.times { lasting.use(action) }
             }
+            state.recentInGroup = states[action].recentInGroup
             states[action] = state
         }
         groups.adopt(changes)
@@ -231,6 +240,7 @@ final class Guards {
         case .cooldown: scopes.timers(of: action, in: scope).cooldownEnd
         case .quiet: scopes.timers(of: action, in: scope).quietEnd
         case .limit: limitEnd(on: action)
+        case .sharedLimit: sharedLimitEnd(on: action)
         case .unconfirmed:
             states[action].confirmation.confirms(at: timers.now, in: scope, under: buttons[action].settings.confirm)
                 ? .longAgo : .never
@@ -248,6 +258,19 @@ final class Guards {
         return states[action].recent.fullUntil(count: limit.count, window: window) ?? .longAgo
     }
 
+    @inline(never)
+    private func sharedLimitEnd(on action: ActionID) -> Moment {
+        guard let limit = buttons[action].settings.sharedLimit, let group = buttons[buttons[action].button].group else {
+            return .longAgo
+        }
+        let members = buttons.members(of: group).flatMap { buttons[$0].actions }
+        guard let window = limit.window else {
+            return members.map(lasting.uses).reduce(0, +) < limit.count ? .longAgo : .never
+        }
+        let newest = members.flatMap { states[$0].recentInGroup.times }.sorted().suffix(limit.count)
+        return newest.count < limit.count ? .longAgo : newest[newest.startIndex] + window
+    }
+
     private func wouldGather(_ action: ActionID) -> Bool {
         buttons[action].settings.whileBusy == .gather && work.isBusy(action)
     }
@@ -257,7 +280,7 @@ final class Guards {
         let button = buttons[buttons[action].button].settings
         return State(
             guards: Guards.bits { $0.isSet(on: own, of: button) },
-            keepsTimers: own.keeps(.cooldown) || own.keeps(.quiet) || own.keeps(.limit))
+            keepsTimers: own.keeps(.cooldown) || own.keeps(.quiet) || own.keeps(.limit) || own.keeps(.sharedLimit))
     }
 
     private static func bits(where isChosen: (Guard) -> Bool) -> UInt32 {

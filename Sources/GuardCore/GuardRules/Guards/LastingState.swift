@@ -63,7 +63,7 @@ final class LastingState {
     }
 
     func use(_ action: ActionID) {
-        guard let allowed = buttons[action].settings.allowedUses, digests[action].uses < allowed else { return }
+        guard digests[action].uses < buttons[action].settings.countedUses else { return }
         changeUses(of: action, by: 1)
     }
 

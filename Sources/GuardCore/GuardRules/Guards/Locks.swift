@@ -19,6 +19,7 @@ final class Locks {
         }
     }
 
+    var isLearning: Bool = false
     private let timers: Timers
     private let buttons: Buttons
     private let saves: Saves
@@ -41,7 +42,12 @@ final class Locks {
     }
 
     /// `never` while a connected client holds a lock on its button.
-    func end(on action: ActionID) -> Moment { timers.now < horizon ? end(on: buttons[action].button) : .longAgo }
+    func end(on action: ActionID) -> Moment {
+        if isLearning && buttons[buttons[action].button].actions.contains(where: { buttons[$0].hasWork }) {
+            return .never
+        }
+        return timers.now < horizon ? end(on: buttons[action].button) : .longAgo
+    }
 
     @inline(never)
     private func end(on button: ButtonID) -> Moment {

@@ -277,6 +277,7 @@ final class Verdicts {
         if let action { return reject(gesture, of: action, as: rejection) }
         var verdict = rejection
         verdict.code = nil
+        verdict.key = nil
         answer(gesture, with: reporter.publish(.verdict(verdict)))
     }
 

@@ -73,7 +73,9 @@ public final class Idle {
         fired.insert(index)
         let event = reporter.publish(.idle(scene: buttons.scene))
         if let command = entries[index].run {
-            commands.run(Job(command, device: nil, seq: event.seq), as: .idle(entry: index))
+            var job = Job(command, device: nil, seq: event.seq)
+            job.rule = index
+            commands.run(job, as: .idle(entry: index))
         }
         entries[index].setScene.map(scenes.set)
     }

@@ -6,7 +6,7 @@ public struct Requests {
 
     public init(_ rules: Rules) { self.rules = rules }
 
-    /// It returns nil gives the buttons back to what the configuration says.
+    /// Nil gives the buttons back to what the configuration says.
     public func setEnabled(_ isEnabled: Bool?, _ scope: Scope) throws(Refusal) {
         if isEnabled != false, rules.lasting.forgetAbsent(scope) { return }
         let chosen = try buttons(in: scope)
@@ -130,9 +130,9 @@ public struct Requests {
     }
 
     /// `exit` is nil for a command that could not start.
-    public func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool) {
+    public func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool, complaint: Complaint? = nil) {
         rules.commands.errandEnded(id)
-        rules.work.commandEnded(id, exit: exit, timedOut: timedOut)
+        rules.work.commandEnded(id, exit: exit, timedOut: timedOut, complaint: complaint)
         rules.finishSteps()
     }
 
@@ -154,7 +154,7 @@ public struct Requests {
         try rules.sleep.setAsleep(isAsleep, entry: name)
     }
 
-    /// Replaces the client's earlier subscription. It returns nil for `names` means every button.
+    /// Replaces the client's earlier subscription. Nil for `names` means every button.
     public func subscribe(_ client: ClientID, to names: Set<String>?, acknowledges: Bool) throws(Refusal) {
         if let unknown = names?.filter({ rules.buttons.button(named: $0) == nil }).min() {
             throw .unknownButton(unknown)
@@ -167,6 +167,13 @@ public struct Requests {
         rules.listeners.remove(client)
         rules.placements.clientLeft(client)
         if rules.locks.clientLeft(client) { rules.staleButtons.addAll() }
+    }
+
+    /// While `learn` listens, every button that has a command or an acknowledgement is locked.
+    public func setLearning(_ isLearning: Bool) {
+        rules.locks.isLearning = isLearning
+        rules.commands.isLearning = isLearning
+        rules.staleButtons.addAll()
     }
 
     public func setDesktop(isPresent: Bool) { rules.screen.setHelper(isPresent: isPresent) }

@@ -58,10 +58,13 @@ public final class Reporter {
 
     func counts(of button: ButtonID) -> Counts { counts[button] }
 
+    func countFailure(of button: ButtonID) { counts[button].failed += 1 }
+
     /// An acceptance, as yet with nothing but its names and its code.
     func verdict(on button: ButtonID, press: Press?) -> Verdict {
         var verdict = Verdict(button: buttons[button].settings.name, device: name(of: press?.device))
         verdict.code = codes.text(of: press?.key)
+        if buttons[button].settings.reveals && verdict.code == nil { verdict.key = press?.key }
         return verdict
     }
 

@@ -65,7 +65,8 @@ final class DurableGate {
             let settings = buttons[one.action].settings
             let isOtherButton = one.gesture.button != buttons[action].button
             return one.action != action && one.gesture.id != gesture && buttons[one.gesture.button].group == group
-                && (settings.hasWork || (isOtherButton && (settings.once || settings.cooldown > .zero)))
+                && (settings.hasWork || settings.sharedLimit != nil
+                    || (isOtherButton && (settings.once || settings.cooldown > .zero)))
         }?.gesture.button
     }
 

@@ -80,9 +80,10 @@ public struct Snapshots {
                 timer(.quiet, of: action, place, timers.quietEnd),
             ]
         }
-        let window = rules.buttons[action].settings.length(of: .limit)
-        let acceptances = rules.guards.recentAcceptances(of: action).map {
-            timer(.limit, of: action, .whole, $0 + window)
+        let acceptances = [SavedTimer.Kind.limit, .sharedLimit].flatMap { kind in
+            rules.guards.recentAcceptances(of: action, for: kind).map {
+                timer(kind, of: action, .whole, $0 + rules.buttons[action].settings.length(of: kind))
+            }
         }
         return (scoped + acceptances).compactMap { $0 }
     }
@@ -134,11 +135,12 @@ extension ActionSettings {
         case .cooldown: cooldown
         case .quiet: quiet
         case .limit: limit?.window ?? .zero
+        case .sharedLimit: sharedLimit?.window ?? .zero
         }
     }
 
     /// A timer this long is there to ration something, so a crash just after the press must not free it.
-    var isQuota: Bool { !isDurable && max(cooldown, length(of: .limit)) >= .seconds(60) }
+    var isQuota: Bool { !isDurable && max(cooldown, length(of: .limit), length(of: .sharedLimit)) >= .seconds(60) }
 
     func keeps(_ kind: SavedTimer.Kind) -> Bool { length(of: kind) > (isDurable ? .zero : Snapshots.shortestKept) }
 }

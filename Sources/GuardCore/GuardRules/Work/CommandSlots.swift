@@ -2,6 +2,7 @@ import GuardModel
 
 /// Counts the commands that have been asked for and have not ended, and starts those that are no work.
 final class CommandSlots {
+    var isLearning: Bool = false
     private let isLive: Bool
     private let staleButtons: StaleButtons
     private let reporter: Reporter
@@ -38,7 +39,9 @@ final class CommandSlots {
 
     /// A `wake` command is started past the limit on commands, or the screen would stay dark.
     func run(_ plain: Job, as sideCommand: SideCommand) {
-        guard sideCommand.purpose == .wake || hasRoom, isLive, !sideCommands.values.contains(sideCommand) else {
+        guard sideCommand.purpose == .wake || (hasRoom && !isLearning), isLive,
+            !sideCommands.values.contains(sideCommand)
+        else {
             return
         }
         var job = plain

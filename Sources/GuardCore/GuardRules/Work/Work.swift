@@ -50,6 +50,7 @@ struct Work {
     var stage: Stage = .queued
     var timer: Timers.Handle = .none
     var exit: Int?
+    var complaint: Complaint?
     /// Releases whose commands wait for this one to start.
     var followers: [WorkID] = []
     var outcome: FinishedWork.Outcome = .ok
@@ -91,6 +92,7 @@ struct Work {
         var finished = FinishedWork(
             button: button, action: action, of: seq, outcome: outcome, exit: exit, duration: duration)
         finished.instance = run?.instance
+        finished.complaint = outcome == .failed || outcome == .timeout ? complaint : nil
         return finished
     }
 
@@ -134,7 +136,7 @@ struct Work {
 
 extension Work {
     /// Work that had started goes on. What was only queued is over, and has only its end to be told.
-    init?(_ saved: SavedWork, id: WorkID, timeout: Interval?, now: Moment) {
+    init?(_ saved: SavedWork, id: WorkID, command configured: Command?, now: Moment) {
         guard let verdict = saved.acceptance.verdict else { return nil }
         self.init(
             button: verdict.button, action: verdict.action ?? saved.action, group: saved.group, isRelease: false,
@@ -150,7 +152,8 @@ extension Work {
         }
         ack = saved.ack
         var survivor = Command(arguments: [])
-        survivor.timeout = timeout.map { min(max(began + $0 - now, .zero), $0) }
+        survivor.user = configured?.user
+        survivor.timeout = configured?.timeout.map { min(max(began + $0 - now, .zero), $0) }
         if saved.hasCommand, let job = job(id, running: survivor, as: .survivor) { command = .due(job) }
     }
 }

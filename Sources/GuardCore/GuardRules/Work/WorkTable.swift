@@ -14,8 +14,7 @@ final class WorkTable {
     private var works: [WorkID: Work] = Dictionary(minimumCapacity: 8)
     /// It holds this run's work.
     private var bySeq: [UInt64: WorkID] = Dictionary(minimumCapacity: 8)
-    /// By action: running work first, then what waits its turn.
-    private var lines: Buffer<[WorkID]> = Buffer()
+    private let lines: WorkLines
     /// Work that a reload has parted from its action or its group. It still blocks that group, if there is one.
     private var strays: Buffer<(work: WorkID, group: GroupID?)> = Buffer(capacity: 1)
     private var isCongested: Bool = false
@@ -25,6 +24,7 @@ final class WorkTable {
 
     init(_ shared: SharedOwners, commands: CommandSlots, ends: DurableEnds) {
         saves = shared.saves
+        lines = WorkLines(buttons: shared.buttons)
         self.commands = commands
         self.ends = ends
         mode = shared.mode
@@ -52,12 +52,15 @@ final class WorkTable {
 
     /// Whether `while_busy` lets the action be accepted.
     func takesMore(of action: ActionID) -> Bool {
+        if buttons[action].hasWork, lines.rule(of: action) == .queue, lines.shared(by: action).count > Limits.queuedWork
+        {
+            return false
+        }
         guard !lines[action].isEmpty else { return true }
         return switch buttons[action].settings.whileBusy {
         case .reject: !isBusy(action)
-        case .queue: lines[action].count <= Limits.queuedWork
         case .parallel: lines[action].count < Limits.queuedWork
-        case .restart, .gather, nil: true
+        case .queue, .restart, .gather, nil: true
         }
     }
 
@@ -78,8 +81,8 @@ final class WorkTable {
     var isConsistent: Bool {
         commands.takenByWork == works.values.count { $0.hasCommand }
             && works.values.allSatisfy { !$0.isOver }
-            && lines.indices.allSatisfy { action in lines[action].allSatisfy { works[$0]?.owner?.value == action } }
-            && lines.array.joined().count == works.values.count { $0.owner != nil }
+            && lines.all.allSatisfy { works[$0.work]?.owner?.value == $0.action }
+            && lines.all.count == works.values.count { $0.owner != nil }
             && bySeq.values.allSatisfy { works[$0] != nil } && strays.allSatisfy { works[$0.work] != nil }
     }
 
@@ -121,10 +124,12 @@ final class WorkTable {
         noteChange(of: work)
         if let acceptance { bySeq[acceptance.seq] = id }
         // A restart waits for the cancelled command to exit, so that the two never race.
-        if buttons[action].settings.whileBusy == .restart {
-            for earlier in lines[action].reversed() { agenda.add(.cancelWork(earlier)) }
+        if lines.rule(of: action) == .restart {
+            for earlier in lines.shared(by: action).reversed() where works[earlier]?.gesture != gesture.id {
+                agenda.add(.cancelWork(earlier))
+            }
         }
-        lines[action].append(id)
+        lines.add(id, to: action)
         agenda.add(.admitWork(id, after: leader))
         return id
     }
@@ -134,7 +139,7 @@ final class WorkTable {
         guard let action = works[id]?.owner else { return }
         if let leader, works[leader]?.isWaiting == true {
             works[leader]?.followers.append(id)
-        } else if !takesTurns(action) || lines[action].first == id {
+        } else if !lines.takesTurns(action) || lines.shared(by: action).first == id {
             start(id)
         }
     }
@@ -154,8 +159,11 @@ final class WorkTable {
     }
 
     func passTurn(of action: ActionID) {
-        guard let next = lines[action].first else { return agenda.add(.judgeGathered(action)) }
-        guard takesTurns(action), let work = works[next], work.stage == .queued else { return }
+        if lines[action].isEmpty { agenda.add(.judgeGathered(action)) }
+        guard lines.takesTurns(action), let next = lines.shared(by: action).first, let work = works[next],
+            work.stage == .queued,
+            stray(blocking: action) == nil || buttons[buttons[action].button].settings.groupWhileBusy == .reject
+        else { return }
         guard work.isDurable, mode.isLive else { return start(next) }
         // The disk says that it is only queued, and would go on saying so after a power cut.
         works[next]?.stage = .awaitingSave(saves.next)
@@ -171,7 +179,7 @@ final class WorkTable {
 
     // MARK: Ending
 
-    func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool) {
+    func commandEnded(_ id: Job.ID, exit: Int?, timedOut: Bool, complaint: Complaint?) {
         guard var work = works[id], let job = work.job else { return }
         let recover = work.outcome == .cancelled ? nil : work.owner.flatMap { buttons[$0].settings.recover }
         switch Recovery.next(after: job, exit: exit, timedOut: timedOut, recover: recover, now: timers.now) {
@@ -183,6 +191,7 @@ final class WorkTable {
             commands.free()
             work.command = .over
             work.exit = exit
+            work.complaint = complaint
             if timedOut { work.note(.timeout) }
             if exit != 0 { work.note(job.purpose == .survivor ? .interrupted : .failed) }
             update(id, to: work)
@@ -269,11 +278,15 @@ final class WorkTable {
         if work.hasCommand { commands.free() }
         noteChange(of: work)
         if let action = work.owner {
-            if let place = lines[action].firstIndex(of: id) { lines[action].remove(at: place) }
+            lines.remove(id, from: action)
             staleButtons.addWithSiblings(buttons[action].button)
+            if work.outcome == .failed || work.outcome == .timeout { reporter.countFailure(of: buttons[action].button) }
         }
         if let index = strays.firstIndex(where: { $0.work == id }), let group = strays.remove(at: index).group {
             staleButtons.add(group)
+            for member in buttons.members(of: group) where buttons[member].settings.groupWhileBusy != .reject {
+                for action in buttons[member].actions { agenda.add(.passTurn(action)) }
+            }
         }
         if let finished = work.finished(after: duration) {
             if work.run == nil { bySeq[finished.of] = nil }
@@ -299,12 +312,12 @@ final class WorkTable {
     func restore(_ stored: [SavedWork]) {
         for saved in stored {
             let id = commands.newID()
-            let timeout = saved.acceptance.verdict.flatMap {
+            let command = saved.acceptance.verdict.flatMap {
                 buttons.action(named: saved.action, ofButtonNamed: $0.button)
             }.flatMap {
-                buttons[$0].settings.run?.timeout
+                buttons[$0].settings.run
             }
-            guard var work = Work(saved, id: id, timeout: timeout, now: timers.now) else { continue }
+            guard var work = Work(saved, id: id, command: command, now: timers.now) else { continue }
             if let job = work.job {
                 commands.take()
                 reporter.request(.start(job))
@@ -322,8 +335,7 @@ final class WorkTable {
 
     /// Work follows its button and action through a renaming, and finds it again by name if it was gone for a while.
     func adopt(_ changes: Buttons.Changes) {
-        for action in changes.newActions { lines.put([], at: action.value) }
-        for action in lines.indices { lines[action].removeAll(keepingCapacity: true) }
+        lines.clear(addingRoomFor: changes.newActions)
         strays.removeAll()
         // Work that was restored late is younger than some that waits for it.
         let inTurn = works.sorted { ($0.value.isWaiting ? 1 : 0, $0.key) < ($1.value.isWaiting ? 1 : 0, $1.key) }
@@ -334,7 +346,7 @@ final class WorkTable {
             }
             if let action = work.owner {
                 work.ownerName = buttons[action].settings.name
-                lines[action].append(id)
+                lines.add(id, to: action)
             }
             works[id] = work
             let staysInGroup = work.owner.map {
@@ -342,10 +354,6 @@ final class WorkTable {
             }
             if !work.isRelease && staysInGroup != true { strays.append((id, work.group.flatMap(buttons.group))) }
         }
-    }
-
-    private func takesTurns(_ action: ActionID) -> Bool {
-        buttons[action].settings.whileBusy == .queue || buttons[action].settings.whileBusy == .restart
     }
 
     private func startFollowers(of work: Work) { for follower in work.followers { agenda.add(.startWork(follower)) } }

@@ -10,6 +10,11 @@ import Support
 
 /// Owns the engine, and waits for devices, deadlines and tasks. Nothing here waits for a disk, a client or a child.
 final class InputLoop {
+    struct Probe {
+        let isLearning: Bool
+        let send: @Sendable (FrameMessage) -> Void
+    }
+
     private static let eventBatch: Int = 64
 
     let engine: Engine
@@ -30,6 +35,7 @@ final class InputLoop {
     private let epoll: Epoll
     private let timer: Descriptor
     private let inbox: LoopInbox
+    private var probes: [ClientID: Probe] = [:]
     private var timerSetting: Moment?
     /// When the events that wait for a batch must go on, for the history's sake.
     private var batchDeadline: Moment?
@@ -76,6 +82,13 @@ final class InputLoop {
         playback?.attach(to: engine, as: configuration)
         devices.forEach(muteNeedlessEvents)
         warnOfAbsentButtons()
+    }
+
+    func setProbe(_ probe: Probe?, of client: ClientID) {
+        guard probe != nil || probes[client] != nil else { return }
+        probes[client] = probe
+        engine.requests.setLearning(probes.values.contains(where: \.isLearning))
+        devices.forEach(muteNeedlessEvents)
     }
 
     func warnOfAbsentButtons() { engine.requests.disabledAndAbsent.map(absenceWarning).forEach(Log.warning) }
@@ -128,7 +141,7 @@ final class InputLoop {
     }
 
     private func muteNeedlessEvents(of device: LiveDevice) {
-        device.evdev.muteMotion(except: device.attached.flatMap(engine.relativeAxesNeeded))
+        device.evdev.muteMotion(except: probes.isEmpty ? device.attached.flatMap(engine.relativeAxesNeeded) : nil)
     }
 
     private func turn() {
@@ -183,6 +196,9 @@ final class InputLoop {
     }
 
     private func takeFrame(of device: LiveDevice) {
+        if !probes.isEmpty, let frame = device.hiddenFrame {
+            for probe in probes.values { probe.send(FrameMessage(frame, from: device.evdev.path)) }
+        }
         device.giveFrame(to: engine)
         passOnEffects()
     }

@@ -9,17 +9,17 @@ final class Jobs {
     let survivors: Survivors
     private let storage: Storage
 
-    init(watcher: Watcher, loop: LoopInbox, storage: Storage) {
-        let onEnd: CommandRunner.Ending = { job, exit, timedOut in
-            loop.send { $0.engine.requests.commandEnded(job, exit: exit, timedOut: timedOut) }
+    init(watcher: Watcher, loop: LoopInbox, storage: Storage, socket: String) {
+        let onEnd: CommandRunner.Ending = { job, exit, timedOut, complaint in
+            loop.send { $0.engine.requests.commandEnded(job, exit: exit, timedOut: timedOut, complaint: complaint) }
         }
-        runner = CommandRunner(watcher: watcher, instance: storage.instance, onEnd: onEnd)
+        runner = CommandRunner(watcher: watcher, instance: storage.instance, socket: socket, onEnd: onEnd)
         survivors = Survivors(queue: watcher.queue, onEnd: onEnd)
         self.storage = storage
     }
 
     func start(_ job: Job) {
-        guard job.purpose != .survivor else { return survivors.watch(job) }
+        guard job.purpose != .survivor || CommandRunner.needsRunner(job.command) else { return survivors.watch(job) }
         guard let pid = runner.start(job), job.purpose == .work || job.purpose == .recover, let seq = job.seq,
             let process = ProcessIdentity(of: pid)
         else { return }

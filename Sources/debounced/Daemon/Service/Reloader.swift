@@ -7,7 +7,8 @@ import Support
 /// Keeps the configuration that is in force, and replaces it. Call it on the service queue.
 final class Reloader {
     private(set) var loaded: LoadedConfiguration
-    var onLoad: (Configuration) -> Void = { _ in }
+    /// It is called before the engine gets the configuration.
+    var onLoad: @Sendable (LoadedConfiguration) -> Void = { _ in }
     private var failure: Failure?
     private var hasSignalWaiting: Bool = false
     private let firstSource: ConfigSource
@@ -64,10 +65,11 @@ final class Reloader {
     /// A configuration with errors changes nothing. `done` gets the errors, or else the warnings.
     func reload(_ done: @escaping (Failure?, _ warnings: [String]) -> Void) {
         let finish = Confined({ done(self.finish($0), $1) }, to: queue)
-        source.async { [source, loop, devices, lastGood] _ in
+        source.async { [source, loop, devices, lastGood, onLoad] _ in
             let result = Result { () throws(Failure) in try source.value.loadAndStay() }
             var warnings: [String] = []
             if case .success(let new) = result {
+                onLoad(new)
                 loop.send { $0.reconfigure(new.configuration) }
                 devices?.value.apply(new.configuration)
                 lastGood?.keep(new.files)
@@ -111,7 +113,6 @@ final class Reloader {
             loaded = new
             failure = nil
             history.follow(new.history)
-            onLoad(new.configuration)
             recentEvents.forgetButtons { new.buttonOrigins[$0] == nil }
             return nil
         case .failure(let failure):

@@ -84,6 +84,21 @@ final class RequestHandler {
             change(answer) { try $0.requests.requestScene(name) }
         case .setAsleep(let isAsleep, let device):
             change(answer) { try $0.requests.setAsleep(isAsleep, device: device) }
+        case .probe(let isLearning):
+            guard client.uid == 0 else {
+                return answer(.failure(RequestError(.denied, "only root may read the devices")))
+            }
+            client.isKnownToLoop = true
+            client.holdsSomething = true
+            let send = queue.callback { [server] (frame: FrameMessage) in
+                client.add(frame.jsonLine)
+                server.flush()
+            }
+            ask(answer) {
+                $0.setProbe(InputLoop.Probe(isLearning: isLearning, send: send), of: id)
+            } then: {
+                answer(.success(nil))
+            }
         case .reload:
             guard client.isPrivileged else {
                 return answer(.failure(RequestError(.denied, "only root and the daemon's user may reload")))

@@ -78,7 +78,8 @@ package final class Service {
         loop = try LoopInbox(serviceQueue: queue)
         unstartedLoop = try InputLoop(engine: engine, inbox: loop, outbox: Outbox(queue: queue))
         desktop = DesktopLink(beside: listener.path, configuration: loaded.configuration, watcher: watcher, loop: loop)
-        jobs = Jobs(watcher: watcher, loop: loop, storage: storage)
+        jobs = Jobs(watcher: watcher, loop: loop, storage: storage, socket: Files.absolute(listener.path))
+        jobs.runner.runnerLink.follow(loaded)
         jobs.survivors.known = stored?.processes ?? [:]
         devices =
             recordings.isEmpty
@@ -93,7 +94,10 @@ package final class Service {
         requests = RequestHandler(
             queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage,
             reloader: reloader, recentEvents: recentEvents, desktop: desktop)
-        reloader.onLoad = desktop.follow
+        reloader.onLoad = queue.callback { [desktop, jobs] loaded in
+            desktop.follow(loaded.configuration)
+            jobs.runner.runnerLink.follow(loaded)
+        }
         stopper = Stopper(
             queue: queue, loop: loop, server: server, runner: jobs.runner, storage: storage
         ) {
@@ -152,6 +156,7 @@ package final class Service {
             guard client.isKnownToLoop else { return }
             loop.send { [id = client.id] loop in
                 loop.subscribers.remove(id)
+                loop.setProbe(nil, of: id)
                 loop.engine.requests.clientLeft(id)
             }
         }

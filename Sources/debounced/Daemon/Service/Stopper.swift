@@ -88,7 +88,7 @@ final class Stopper {
 
     /// Commands that the shutdown itself starts get a moment to finish.
     private func awaitLastCommands() {
-        runner.whenIdle(atMost: max(began + Stopper.plainPatience - Clock.now, CommandRunner.grace)) { [self] in
+        runner.whenIdle(atMost: max(began + Stopper.plainPatience - Clock.now, Children.grace)) { [self] in
             runner.stopAll()
             runner.whenIdle(atMost: .seconds(3), storeEverything)
         }

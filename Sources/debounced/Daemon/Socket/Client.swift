@@ -12,6 +12,7 @@ final class Client {
     let id: ClientID
     let descriptor: Descriptor
     let uid: uid_t?
+    let pid: pid_t?
     /// Root or the daemon's own user.
     let isPrivileged: Bool
     var subscription: Subscription?
@@ -35,7 +36,10 @@ final class Client {
         self.id = id
         self.descriptor = descriptor
         var uid = uid_t.max
-        self.uid = linux_peer_uid(descriptor.raw, &uid) == 0 ? uid : nil
+        var pid: pid_t = 0
+        let isKnown = linux_peer(descriptor.raw, &uid, &pid) == 0
+        self.uid = isKnown ? uid : nil
+        self.pid = isKnown ? pid : nil
         isPrivileged = self.uid == 0 || self.uid == geteuid()
     }
 

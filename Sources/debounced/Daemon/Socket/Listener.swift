@@ -4,7 +4,6 @@ import Support
 
 /// The listening socket and its file.
 package final class Listener {
-    package static let standardPath: String = "/run/debounced/socket"
     private static let group: String = "debounced"
 
     package let descriptor: Descriptor

@@ -21,6 +21,7 @@ struct ActionDecoder {
     /// It is a filtered key that sets only `chatter`.
     let isMended: Bool
     let isUnfilteredWheel: Bool
+    let group: (settings: GroupSettings, fields: Fields)?
 
     func action(named name: String?, _ own: Layer) -> DecodedAction {
         let fields = own.fields
@@ -52,7 +53,8 @@ struct ActionDecoder {
         } else if !action.isDurable {
             fields.refuse(["recover"], "needs durable: true, or a power cut forgets the work")
         }
-        let origins = inherited.origins.merging(fields.places(of: Settings.gesture.names())) { $1 }
+        var origins = inherited.origins.merging(fields.places(of: Settings.gesture.names())) { $1 }
+        origins["group limit"] = group?.fields.place(of: "limit")
         let within = fields.value("within") { try $0.positiveDuration() }
         return DecodedAction(settings: action, within: within, fields: fields, origins: origins)
     }
@@ -69,6 +71,8 @@ struct ActionDecoder {
     }
 
     private func takeGuards(for action: inout ActionSettings, from inherited: inout Inheritance, fields: Fields) {
+        let ownLayers = button == nil ? 1 : 2
+        action.sharedLimit = group?.settings.limit
         // Whether these two are inherited depends on the others.
         let independent = Settings.guards.names().filter { $0 != "while_busy" && $0 != "cooldown" }
         inherited.apply(independent, from: \.action, to: &action)
@@ -76,14 +80,15 @@ struct ActionDecoder {
             if isUnfilteredWheel && action.run != nil && action.gesture == .press {
                 action.whileBusy = .gather
             }
-            inherited.apply(["while_busy"], from: \.action, to: &action)
+            let shared = group.flatMap { $0.settings.whileBusy == .reject ? nil : $0.settings.whileBusy.rawValue }
+            action.whileBusy = shared.flatMap(ActionSettings.WhileBusy.init) ?? action.whileBusy
+            inherited.apply(["while_busy"], from: \.action, to: &action, depth: shared == nil ? .max : ownLayers)
         } else {
             fields.refuse(["while_busy"], "cannot apply: without run or ack the action is never busy")
         }
         let wantsQuickRepeats =
             hasQuickInputs || action.repeats != nil || action.settle > .zero || action.whileBusy == .gather
         if wantsQuickRepeats || isMended { action.cooldown = .zero }
-        let ownLayers = button == nil ? 1 : 2
         inherited.apply(["cooldown"], from: \.action, to: &action, depth: wantsQuickRepeats ? ownLayers : .max)
         let isSingle = action.gesture == .press || (action.gesture == .tap && action.taps == 1)
         action.rejectsMashes =

@@ -20,6 +20,7 @@ struct ButtonDecoder {
 
     let inputs: InputDecoder
     let defaults: Layer?
+    let groups: [String: (settings: GroupSettings, fields: Fields)]
     /// The configuration names a control or a `desktop_user`.
     let knowsControls: Bool
     let problems: Problems
@@ -52,10 +53,12 @@ struct ButtonDecoder {
             fields.has("chatter") && button.inputs.allSatisfy { $0.source.keys.count == 1 && inputs.mayBeFiltered($0) }
             && Section.button.settings.allSatisfy { !fields.has($0) || ButtonDecoder.ofMendedKey.contains($0) }
         let isWheel = button.inputs.allSatisfy { $0.source.keys.contains(where: \.isStep) && !inputs.mayBeFiltered($0) }
+        let group = button.group.flatMap { groups[$0] }
+        button.groupWhileBusy = group?.settings.whileBusy ?? .reject
         let decoder = ActionDecoder(
             button: fields.has("actions") ? layer : nil, defaults: button.takesAnyKey ? nil : defaults,
             isGuarded: isGuarded, hasQuickInputs: button.inputs.allSatisfy(\.source.isPressedQuickly),
-            isMended: isMended, isUnfilteredWheel: isWheel)
+            isMended: isMended, isUnfilteredWheel: isWheel, group: group)
         let actions = actions(of: layer, by: decoder)
         if fields.has("actions") { origins.inheritable = fields.places(of: Section.action.settings) }
         button.actions = actions.map(\.settings)

@@ -19,10 +19,12 @@ package enum ConfigSource: Sendable {
           touch: {region: anywhere}
         """
 
-    package func load(takesSafestReading: Bool = false) throws(Failure) -> LoadedConfiguration {
+    package func load(takesSafestReading: Bool = false, without omitted: String? = nil) throws(Failure)
+        -> LoadedConfiguration
+    {
         switch self {
         case .file(let path):
-            let files = try ConfigSource.read(DropIns.paths(with: path))
+            let files = try ConfigSource.read(DropIns.paths(with: path).filter { $0 != omitted })
             return try LoadedConfiguration(
                 files: DropIns.withoutClashes(files, ofAnyYML: takesSafestReading),
                 takesSafestReading: takesSafestReading)

@@ -64,7 +64,7 @@ struct InputDecoder {
         if let codes = fields["code"] {
             fields.refuse(["key", "region"], "cannot stand beside code; list both under inputs")
             if entry?.scanner == nil && (entry != nil || (device == nil && !entries.contains { $0.scanner != nil })) {
-                fields.refuse(["code"], "needs a device that has scanner: true")
+                fields.refuse(["code"], "needs a device that has scanner: true or keypad: true")
             }
             if codes.items?.isEmpty == true { problems.error(codes.place, "code: the list is empty") }
             return (codes.items ?? [codes]).compactMap { node in

@@ -8,6 +8,8 @@ package struct LoadedConfiguration: Sendable {
     package private(set) var configuration: Configuration = Configuration()
     package private(set) var buttonOrigins: [String: ButtonOrigins] = [:]
     package private(set) var devicePlaces: [String: Place] = [:]
+    /// Each entry's settings as one line of YAML, for a file that repeats it.
+    package private(set) var deviceTexts: [String: String] = [:]
     package private(set) var idlePlaces: [Place] = []
     /// The settings that are written for actions to take: those of `defaults`, and of buttons with `actions`.
     package private(set) var inheritable: [(name: String, place: Place)] = []
@@ -18,6 +20,12 @@ package struct LoadedConfiguration: Sendable {
     package let files: [(name: String, bytes: [UInt8])]
 
     package var fileNames: [String] { files.map(\.name) }
+    /// Two loads of the same text give the same, wherever their files lie.
+    package var digest: String {
+        padded(
+            files.map { String(decoding: $0.bytes, as: UTF8.self) }.joined(separator: "\0").stableHash, to: 16,
+            radix: 16)
+    }
     package var source: String { files.first?.name ?? "" }
 
     /// The failure lists every error, one a line.
@@ -51,12 +59,13 @@ package struct LoadedConfiguration: Sendable {
     }
 
     private mutating func decode(_ files: [Fields], problems: Problems) {
-        let devices = section("devices", of: files)?.named(
+        let devices = section("devices", of: files).map(RepeatedEntries.join)?.named(
             "device", holding: Section.device.settings, problems: problems)
         // Whoever comments out the last entry does not mean that every device is read.
         let hasDevices = files.contains { $0.has("devices") }
         configuration.devices = (devices ?? (hasDevices ? [] : nil))?.map { name, place, node in
             devicePlaces[name] = place
+            deviceTexts[name] = node.flowText
             return DeviceDecoder.entry(named: name, node, problems: problems)
         }
         let scene = setter(of: "initial_scene", among: files)?.value("initial_scene") { try $0.name() }
@@ -80,12 +89,13 @@ package struct LoadedConfiguration: Sendable {
             return problems.error(
                 excess.place, "there are more buttons than the limit of \(LoadedConfiguration.buttonLimit)")
         }
+        let groups = groups(in: files, problems: problems)
         let inputs = InputDecoder(entries: configuration.devices ?? [], problems: problems)
         let knowsControls =
             configuration.desktopUser != nil
             || buttons.contains { $0.value.pairs?.contains { $0.key.word == "control" } == true }
         let decoder = ButtonDecoder(
-            inputs: inputs, defaults: defaults, knowsControls: knowsControls, problems: problems)
+            inputs: inputs, defaults: defaults, groups: groups, knowsControls: knowsControls, problems: problems)
         for (name, place, node) in buttons {
             let (button, origins) = decoder.button(named: name, node, at: place)
             configuration.buttons.append(button)
@@ -93,7 +103,23 @@ package struct LoadedConfiguration: Sendable {
             inheritable += origins.inheritable
         }
         joinGroups(problems: problems)
+        let used = configuration.buttons.compactMap(\.group)
+        for (name, group) in groups where !used.contains(name) {
+            // A misspelt name would silently leave its members without their queue or their limit.
+            guard let place = group.fields.places(of: Section.group.settings).first?.place else { continue }
+            let hint = problems.hint(for: name, among: used)
+            let cause = "no button is in the group \(name.quoted)\(hint)"
+            if hint.isEmpty { problems.warn(place, cause) } else { problems.error(place, cause) }
+        }
         history?.findKeypads(among: configuration.buttons)
+    }
+
+    private func groups(in files: [Fields], problems: Problems) -> [String: (settings: GroupSettings, fields: Fields)] {
+        let entries = section("groups", of: files)?.named("group", holding: Section.group.settings, problems: problems)
+        return (entries ?? []).reduce(into: [:]) { groups, entry in
+            let fields = Fields(entry.value, of: .group, problems: problems)
+            groups[entry.name] = (fields.applying(Settings.group, to: GroupSettings()), fields)
+        }
     }
 
     /// A group that differs from another only in letter case would take its button out of the interlock.

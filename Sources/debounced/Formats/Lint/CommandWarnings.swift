@@ -1,3 +1,4 @@
+import Glibc
 import GuardModel
 import Support
 
@@ -51,14 +52,15 @@ struct CommandWarnings {
             }
             let words = commands.flatMap { $0 }
             doubts = [
-                launchFault(of: command), privilege(among: programs) ?? missingPath(in: script),
+                launchFault(of: command),
+                privilege(among: programs, of: command) ?? missingPath(in: script, as: command.user),
                 setting(among: programs),
                 typographicQuote(in: words) ?? typographicDash(in: words) ?? syntaxFault(in: script, for: program),
                 ampersand(in: bare, isBash: program.hasSuffix("bash")),
             ]
         } else {
             let split = program.contains(" ") ? "; in a list, each argument is an item of its own" : ""
-            doubts = [privilege(among: [program]) ?? launchFault(of: command).map { $0 + split }]
+            doubts = [privilege(among: [program], of: command) ?? launchFault(of: command).map { $0 + split }]
             doubts.append(typographicDash(in: arguments))
             // ssh gives its arguments to a shell at the other end.
             if Files.name(of: program) != "ssh" { doubts.append(shellSyntax(in: arguments)) }
@@ -70,7 +72,8 @@ struct CommandWarnings {
         let key = [command.arguments.first, command.directory, command.user, command.environment["PATH"]]
         if let known = launchFaults[key] { return known }
         var fault: String?
-        if let directory = command.directory, Files.status(of: directory) == nil {
+        if let directory = command.directory, Files.status(of: directory) == nil, command.user == nil || errno == ENOENT
+        {
             fault = "the directory \(directory) does not exist"
         } else {
             fault = machine.launchFault(command)
@@ -80,16 +83,22 @@ struct CommandWarnings {
     }
 
     /// Only a path is looked for, since any other first word may be the shell's own.
-    private mutating func missingPath(in script: String) -> String? {
+    private mutating func missingPath(in script: String, as user: String?) -> String? {
         guard let word = script.split(whereSeparator: { $0.isWhitespace || $0 == ";" }).first, word.hasPrefix("/"),
             word.allSatisfy({ $0.isLetter || $0.isNumber || "/._-".contains($0) })
         else { return nil }
-        return launchFault(of: Command(arguments: [String(word)]))
+        var command = Command(arguments: [String(word)])
+        command.user = user
+        return launchFault(of: command)
     }
 
-    private func privilege(among programs: [String]) -> String? {
-        programs.map(Files.name).first(where: CommandWarnings.setuidPrograms.contains).map {
-            "the service's sandbox stops \($0); start a debounced-action-*.service instead, as \"Privileged actions\" in recipes.md shows"
+    private func privilege(among programs: [String], of command: Command) -> String? {
+        guard command.user == nil else { return nil }
+        if command.arguments.contains(where: { $0.firstRange(of: "debounced-action-") != nil }) {
+            return "a command in the sandbox can no longer start a debounced-action unit; add user: root"
+        }
+        return programs.map(Files.name).first(where: CommandWarnings.setuidPrograms.contains).map {
+            "the service's sandbox stops \($0); leave it out, and add user: root"
         }
     }
 

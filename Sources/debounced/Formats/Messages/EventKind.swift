@@ -12,7 +12,7 @@ extension Event {
             case .rejected:
                 "`button`, `action`, `device`, [`reason`](guards.md#reasons), `gap_ms` (for `chatter`, how long the input was up), `since_accepted_ms`, `remaining_ms`, `blocker` (the other button of the group that blocked it), `count` (if `gather` had collected several gestures), `state`"
             case .finished:
-                "`button`, `action`, `of` (the acceptance's `seq`), `instance` (the acceptance's, if that was in an earlier run), `outcome` (`cancelled`, `timeout`, `abandoned`, `interrupted`, `failed` or `ok`), `exit` (128 plus the number for a signal), `duration_ms`"
+                "`button`, `action`, `of` (the acceptance's `seq`), `instance` (the acceptance's, if that was in an earlier run), `outcome` (`cancelled`, `timeout`, `abandoned`, `interrupted`, `failed` or `ok`), `exit` (128 plus the number for a signal), `duration_ms`, and for a command that has failed `error` (the last line of its errors) and `remedy`"
             case .state:
                 "`button`, `ready`, `reason`, `armed`. Sent when `ready` or `armed` flips, and when a button that is not ready becomes or stops being `disabled`. Any other change of `reason` sends none"
             case .device: "`device`, `present`"

@@ -3,10 +3,11 @@ import Support
 
 /// An event as the socket, the history and the command line have it.
 /// Its kind, reason and outcome stay text, since another version may have written it.
-package struct EventMessage: Codable, Equatable, Sendable {
+public struct EventMessage: Codable, Equatable, Sendable {
     private enum CodingKeys: String, CodingKey {
         case seq, time, instance, button, action, device, reason, count, blocker, state, key, code, x, y
         case of, outcome, exit, scene, ready, armed, present, down, ok, interrupted, resent, unfinished
+        case error, remedy
         case kind = "event"
         case sinceStart = "t_ms"
         case gap = "gap_ms"
@@ -17,39 +18,41 @@ package struct EventMessage: Codable, Equatable, Sendable {
     }
 
     /// The reply to a `trigger` has none.
-    package var kind: String?
-    package var seq: UInt64?
-    package var sinceStart: Interval?
-    package var time: Moment?
-    package var instance: String?
-    package var button: String?
-    package var action: String?
-    package var device: String?
-    package var reason: String?
-    package var count: Int?
-    package var gap: Interval?
-    package var isRepeat: Bool?
-    package var interrupted: Bool?
-    package var sinceAccepted: Interval?
-    package var remaining: Interval?
-    package var blocker: String?
-    package var state: String?
-    package var of: UInt64?
-    package var outcome: String?
-    package var exit: Int?
-    package var duration: Interval?
-    package var scene: String?
-    package var ready: Bool?
-    package var armed: Bool?
-    package var present: Bool?
-    package var down: Bool?
-    package var ok: Bool?
-    package var key: String?
-    package var code: String?
-    package var x: Double?
-    package var y: Double?
-    package var resent: Bool?
-    package var unfinished: Bool?
+    public var kind: String?
+    public var seq: UInt64?
+    public var sinceStart: Interval?
+    public var time: Moment?
+    public var instance: String?
+    public var button: String?
+    public var action: String?
+    public var device: String?
+    public var reason: String?
+    public var count: Int?
+    public var gap: Interval?
+    public var isRepeat: Bool?
+    public var interrupted: Bool?
+    public var sinceAccepted: Interval?
+    public var remaining: Interval?
+    public var blocker: String?
+    public var state: String?
+    public var of: UInt64?
+    public var outcome: String?
+    public var exit: Int?
+    public var duration: Interval?
+    public var scene: String?
+    public var ready: Bool?
+    public var armed: Bool?
+    public var present: Bool?
+    public var down: Bool?
+    public var ok: Bool?
+    public var key: String?
+    public var code: String?
+    public var x: Double?
+    public var y: Double?
+    public var resent: Bool?
+    public var unfinished: Bool?
+    public var error: String?
+    public var remedy: String?
 
     /// It has only the fields that the history may store, so that a new field stays out until it is listed here.
     package func forHistory(reveals: Bool) -> EventMessage {
@@ -92,6 +95,8 @@ extension EventMessage {
             outcome = work.outcome.rawValue
             exit = work.exit
             duration = work.duration
+            error = work.complaint?.error
+            remedy = work.complaint?.remedy
         case .state(_, let why, let isArmed):
             ready = why == nil
             reason = why?.rawValue
@@ -159,6 +164,7 @@ extension EventMessage {
             var work = FinishedWork(
                 button: button, action: action, of: of, outcome: outcome, exit: exit, duration: duration)
             work.instance = instance
+            work.complaint = error.map { Complaint(error: $0, remedy: remedy) }
             return .finished(work)
         case .state:
             let why = reason.flatMap(Reason.init)

@@ -82,7 +82,7 @@ package struct EventTable: Sendable {
             listed([
                 "#\(work.of) \(work.outcome.rawValue)", work.exit.flatMap { $0 == 0 ? nil : "exit \($0)" },
                 work.instance.map { _ in "from before a restart" }, "took \(work.duration.text)",
-            ])
+            ]) + (work.complaint.map { ": " + $0.error + ($0.remedy.map { ". " + $0 } ?? "") } ?? "")
         case .state(_, let reason, _): reason?.rawValue ?? ""
         case .device(let name, let isPresent): "\(name), \(isPresent ? "plugged in" : "unplugged")"
         case .stuck(let device, _, let isDown): "\(device), \(isDown ? "stays down, and is ignored" : "has come up")"

@@ -46,6 +46,11 @@ package struct OriginsReport: Codable {
         let rows = [own.filter { $0.name != "run" }, Settings.guards, Settings.inherited, own].flatMap { $0 }
         for action in button.actions {
             actionCauses[action.name] = rows.causes(in: action) { origins.actions[action.name]?[$0] }
+            if action.limit == nil, let limit = Types.limit.spell(action.sharedLimit) {
+                let place = origins.actions[action.name]?["group limit"]
+                actionCauses[action.name]?[Reason.limit.rawValue] = Cause(
+                    setting: "its group's limit: \(limit)", at: place?.fileAndLine)
+            }
         }
     }
 
@@ -69,5 +74,5 @@ extension Array {
 }
 
 extension Place {
-    fileprivate var fileAndLine: String { "\(file):\(line)" }
+    var fileAndLine: String { "\(file):\(line)" }
 }

@@ -67,17 +67,17 @@ package struct RequestError: Error, Equatable {
     }
 }
 
-package struct SubscribeReply: Codable {
+public struct SubscribeReply: Codable {
     private var `protocol`: Int = 1
-    package let instance: String
-    package let seq: UInt64
+    public let instance: String
+    public let seq: UInt64
     /// It counts the events that are no longer kept, and is nil where none were asked for.
-    package let missed: UInt64?
-    private let scene: String
+    public let missed: UInt64?
+    public let scene: String
     /// Each has the fields of a `state` event.
-    private let buttons: [EventMessage]
+    public let buttons: [EventMessage]
     /// These acceptances await `done`. Only a client that acknowledges gets them.
-    package var unfinished: [EventMessage]?
+    public var unfinished: [EventMessage]?
 
     package init(instance: String, seq: UInt64, missed: UInt64?, scene: String, buttons: [ButtonStatus]) {
         self.instance = instance

@@ -1,11 +1,11 @@
 import GuardModel
 import Support
 
-package enum Request: Equatable, Codable, Sendable {
+public enum Request: Equatable, Codable, Sendable {
     case subscribe(Subscription)
     case status(button: String?)
     case done(of: UInt64, succeeded: Bool, instance: String?)
-    /// It is nil is `as_configured`.
+    /// Nil is `as_configured`.
     case setEnabled(Bool?, Scope)
     case reset(Scope)
     case lock(Scope, for: Interval?)
@@ -15,15 +15,18 @@ package enum Request: Equatable, Codable, Sendable {
     case setAsleep(Bool, device: String?)
     case place(button: String, Placement)
     case reload
+    /// It asks for the raw frames of the grabbed devices.
+    case probe(isLearning: Bool)
 
     private enum Operation: String, CaseIterable {
         case subscribe, status, done, enable, disable, reset, lock, unlock, trigger, scene, sleep, wake, place, reload
+        case probe
     }
 
     /// These are the fields of all requests.
     fileprivate enum Field: String, CodingKey {
         case op, id, button, group, all, action, force, of, ok, instance, region, scene, device
-        case buttons, events, ack, since
+        case buttons, events, ack, since, learning
         case asConfigured = "as_configured"
         case duration = "for_ms"
     }
@@ -33,7 +36,7 @@ package enum Request: Equatable, Codable, Sendable {
     /// Whether it lasts for as long as its connection does.
     package var keepsConnection: Bool {
         switch self {
-        case .subscribe, .place, .lock(_, for: nil): true
+        case .subscribe, .place, .probe, .lock(_, for: nil): true
         default: false
         }
     }
@@ -70,7 +73,7 @@ package enum Request: Equatable, Codable, Sendable {
         return depth > nestingLimit
     }
 
-    package init(from decoder: any Decoder) throws {
+    public init(from decoder: any Decoder) throws {
         let fields = RequestFields(fields: try decoder.container(keyedBy: Field.self))
         let name: String = try fields.required(.op, "text")
         guard let op = Operation(rawValue: name) else {
@@ -98,10 +101,11 @@ package enum Request: Equatable, Codable, Sendable {
         case .sleep, .wake: self = .setAsleep(op == .sleep, device: try fields.text(.device))
         case .place: self = .place(button: try fields.required(.button, "text"), try fields.placement())
         case .reload: self = .reload
+        case .probe: self = .probe(isLearning: try fields.flag(.learning) ?? false)
         }
     }
 
-    package func encode(to encoder: any Encoder) throws {
+    public func encode(to encoder: any Encoder) throws {
         var object = encoder.container(keyedBy: Field.self)
         func add(_ field: Field, _ value: (some Encodable)?) throws { try object.encodeIfPresent(value, forKey: field) }
         func begin(_ op: Operation, _ scope: Scope? = nil) throws {
@@ -150,6 +154,9 @@ package enum Request: Equatable, Codable, Sendable {
             try begin(.place, .button(button))
             try placement == .hidden ? add(.region, JSON.null) : add(.region, placement)
         case .reload: try begin(.reload)
+        case .probe(let isLearning):
+            try begin(.probe)
+            try add(.learning, isLearning)
         }
     }
 }

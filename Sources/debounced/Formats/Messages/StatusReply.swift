@@ -2,7 +2,7 @@ import GuardInput
 import GuardModel
 import Support
 
-package struct StatusReply: Codable {
+public struct StatusReply: Codable {
     private enum CodingKeys: String, CodingKey {
         case version, instance, seq, scene, devices, entries, buttons, recent, origins, storage, files, stopping
         case controls
@@ -10,15 +10,15 @@ package struct StatusReply: Codable {
         case disabledAndAbsent = "disabled_absent"
     }
 
-    package private(set) var version: String = Support.version
-    package let instance: String
-    package let seq: UInt64
-    package let scene: String
-    package var devices: [DeviceReport] = []
+    public private(set) var version: String = Support.version
+    public let instance: String
+    public let seq: UInt64
+    public let scene: String
+    public var devices: [DeviceReport] = []
     /// These entries may take a device. It is nil without a `devices` section.
     package var entries: [String]?
-    package var buttons: [ButtonReport] = []
-    package var recent: [EventMessage] = []
+    public var buttons: [ButtonReport] = []
+    public var recent: [EventMessage] = []
     /// These two are there only where the request named a button.
     package var origins: OriginsReport?
     package var lastFinished: EventMessage?
@@ -68,13 +68,13 @@ package struct StorageReport: Codable {
     package init() {}
 }
 
-package struct DeviceReport: Codable, Sendable {
+public struct DeviceReport: Codable, Sendable {
     /// This is the name of its entry.
-    package let device: String
-    package let name: String
-    package let path: String?
-    package let kind: String
-    package let access: String
+    public let device: String
+    public let name: String
+    public let path: String?
+    public let kind: String
+    public let access: String
     /// So many of its inputs are stuck.
     package var stuck: Int = 0
     /// So often has the kernel dropped its events.
@@ -89,10 +89,12 @@ package struct DeviceReport: Codable, Sendable {
     }
 }
 
-package struct ButtonReport: Codable {
-    package struct Counts: Codable {
-        package let accepted: UInt64
-        package let rejected: [String: UInt64]
+public struct ButtonReport: Codable {
+    public struct Counts: Codable {
+        public let accepted: UInt64
+        public let rejected: [String: UInt64]
+        /// It is left out while no work has failed.
+        public let failed: UInt64?
     }
 
     private enum CodingKeys: String, CodingKey {
@@ -102,19 +104,19 @@ package struct ButtonReport: Codable {
         case enabledByRequest = "enabled_by_request"
     }
 
-    package let name: String
-    package let ready: Bool
-    private let reason: String?
-    private let remaining: Interval?
-    private let blocker: String?
-    package let down: Bool
+    public let name: String
+    public let ready: Bool
+    public let reason: String?
+    public let remaining: Interval?
+    public let blocker: String?
+    public let down: Bool
     package let stuck: Bool?
-    package let armed: Bool?
+    public let armed: Bool?
     package let placed: Placement?
-    package let group: String?
+    public let group: String?
     package let enabledByRequest: Bool?
-    package let counts: Counts
-    package let actions: [ActionReport]
+    public let counts: Counts
+    public let actions: [ActionReport]
 
     package init(_ status: ButtonStatus) {
         name = status.name
@@ -129,14 +131,16 @@ package struct ButtonReport: Codable {
         group = status.group
         enabledByRequest = status.enabledByRequest
         let rejected = Dictionary(uniqueKeysWithValues: status.counts.rejected.map { ($0.rawValue, $1) })
-        counts = Counts(accepted: status.counts.accepted, rejected: rejected)
+        counts = Counts(
+            accepted: status.counts.accepted, rejected: rejected,
+            failed: status.counts.failed == 0 ? nil : status.counts.failed)
         actions = status.actions.map(ActionReport.init)
     }
 
     package var block: Block? { Block(reason, remaining: remaining, blocker: blocker) }
 }
 
-package struct ActionReport: Codable {
+public struct ActionReport: Codable {
     private enum CodingKeys: String, CodingKey {
         case gesture, state, reason, blocker, work
         case name = "action"
@@ -144,14 +148,14 @@ package struct ActionReport: Codable {
         case usesLeft = "uses_left"
     }
 
-    package let name: String
+    public let name: String
     package let gesture: String?
     package let state: String?
-    private let reason: String?
-    private let remaining: Interval?
-    private let blocker: String?
-    package let usesLeft: Int?
-    package let work: [UInt64]
+    public let reason: String?
+    public let remaining: Interval?
+    public let blocker: String?
+    public let usesLeft: Int?
+    public let work: [UInt64]
 
     init(_ status: ActionStatus) {
         name = status.name

@@ -1,13 +1,13 @@
 import GuardModel
 
 /// Which events a client has asked for.
-package struct Subscription: Equatable, Sendable {
+public struct Subscription: Equatable, Sendable {
     /// It is nil for all.
-    package var buttons: Set<String>?
+    public var buttons: Set<String>?
     var kinds: [Event.Kind] = Event.Kind.allCases
-    package var acknowledges: Bool = false
-    package var since: UInt64?
-    package var instance: String?
+    public var acknowledges: Bool = false
+    public var since: UInt64?
+    public var instance: String?
 
     /// Events that are about no button pass the `buttons` filter.
     package func wants(_ event: Event) -> Bool {

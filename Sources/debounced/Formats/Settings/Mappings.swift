@@ -100,8 +100,23 @@ enum Mappings {
     }
 
     @Sendable static func scanner(_ node: Node, problems: Problems) throws -> ScannerSettings? {
+        try reader(node, problems: problems) { _ in }
+    }
+
+    @Sendable static func keypad(_ node: Node, problems: Problems) throws -> ScannerSettings? {
+        try reader(node, problems: problems) {
+            $0.isTyped = true
+            $0.gap = .seconds(5)
+            $0.terminators = [28, 96]
+        }
+    }
+
+    private static func reader(_ node: Node, problems: Problems, prepare: (inout ScannerSettings) -> Void) throws
+        -> ScannerSettings?
+    {
         guard try node.text == nil || node.isOn(orElse: "settings such as {layout: de}") else { return nil }
-        let plain = ScannerSettings(layout: try XKBLayout(named: "us"))
+        var plain = ScannerSettings(layout: try XKBLayout(named: "us"))
+        prepare(&plain)
         return node.text == nil
             ? Fields(node, of: .scanner, problems: problems).applying(Settings.scanner, to: plain) : plain
     }

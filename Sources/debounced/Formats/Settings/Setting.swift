@@ -2,7 +2,7 @@ import GuardModel
 
 /// A kind of mapping in the configuration.
 package enum Section: String, CaseIterable, Encodable, Sendable {
-    case top, device, defaults, button, action, input
+    case top, device, defaults, group, button, action, input
     case region, control, `repeat`, confirm, led, axes, wake, stuck, scanner, idle, history
 
     private static let names: [Section: [String]] = Settings.all.reduce(into: [:]) { names, setting in
@@ -16,7 +16,7 @@ package enum Section: String, CaseIterable, Encodable, Sendable {
     var owner: String {
         switch self {
         case .top: "the file"
-        case .device, .button, .region, .control: "a " + rawValue
+        case .device, .button, .region, .control, .group: "a " + rawValue
         case .action, .input: "an " + rawValue
         case .led: "an LED"
         default: rawValue

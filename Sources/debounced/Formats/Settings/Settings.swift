@@ -6,7 +6,7 @@ package enum Settings {
     package static let all: [SettingFacts] = [
         top, device.facts(of: DeviceEntry(name: "")), inputs, (presses + button).facts(of: blankButton),
         (gesture + guards + inherited).facts(of: ActionSettings(name: "")), command.facts(of: Command(arguments: [])),
-        positions, control.facts(of: nil), repeats.facts(of: nil), confirm.facts(of: .init()),
+        group.facts(of: .init()), positions, control.facts(of: nil), repeats.facts(of: nil), confirm.facts(of: .init()),
         led.facts(of: LED(target: .system(""))),
         wake.facts(of: .init()), stuck.facts(of: nil), scanner.facts(of: nil), idle.facts(of: nil),
         history.facts(of: .init()),
@@ -26,6 +26,9 @@ package enum Settings {
         SettingFacts(
             "buttons", type: "buttons", in: [.top], see: "configuration.md#buttons-and-actions",
             "Buttons by name. Each holds its input, its own settings and those of its one action."),
+        SettingFacts(
+            "groups", type: "groups", in: [.top], see: "guards.md#group",
+            "Settings of groups, by name. A group that sets nothing needs no entry."),
         SettingFacts(
             "initial_scene", type: "name", in: [.top], default: Configuration().initialScene, see: "gestures.md#scenes",
             "The scene at the start."),
@@ -96,6 +99,10 @@ package enum Settings {
         Setting(
             "scanner", Types.scanner, \.scanner, default: "false", see: "panels.md#scanners-and-card-readers",
             "Its keys spell codes. Under `filter`, a code is forwarded whole or not at all."),
+        Setting(
+            "keypad", Types.keypad, \.keypad, default: "false", see: "panels.md#keypads",
+            "Its keys spell codes that are typed by hand. Backspace rubs one out, Esc clears, and Enter or `#` ends the code. It takes the settings of `scanner`, with a `gap` of 5 s."
+        ),
         Setting(
             "reversal", Types.duration, \.reversal, see: "panels.md#worn-wheels",
             "A wheel's step against the last one is withheld if it comes this soon, and so is a stick that springs past its centre. A second such step passes, and so does a stick that stays."
@@ -304,8 +311,9 @@ package enum Settings {
             see: "configuration.md#commands",
             "The command's working folder."),
         Setting(
-            "user", Types.optional(Types.name), \.user, unset: "the daemon's", see: "configuration.md#commands",
-            "Who runs the command, where the daemon is root."),
+            "user", Types.optional(Types.name), \.user, unset: "the daemon's, in its sandbox",
+            see: "configuration.md#commands",
+            "Runs the command outside the sandbox as this user, with their groups, home and desktop."),
     ].placed(in: .button, .action, .wake, .stuck, .idle)
 
     private static let positions: [SettingFacts] = [
@@ -328,6 +336,16 @@ package enum Settings {
             "y", type: "name", in: [.axes], unset: "required", see: "configuration.md#devices",
             "The axis that runs down."),
     ]
+
+    static let group: [Setting<GroupSettings>] = [
+        Setting(
+            "while_busy", Types.choice(), \.whileBusy, see: "guards.md#group",
+            "What a member's gesture does while another's work runs: under `queue` it waits its turn, and under `restart` it takes over. A member's cooldown then blocks no sibling."
+        ),
+        Setting(
+            "limit", Types.limit, \.limit, default: "off", see: "guards.md#group",
+            "At most so many acceptances of all its members together."),
+    ].placed(in: .group)
 
     static let control: [Setting<ControlPattern>] = [
         Setting("label", Types.text, \.label, unset: "any", see: "kiosk.md#controls", "A shell glob for its label."),

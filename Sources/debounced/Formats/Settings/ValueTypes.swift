@@ -68,6 +68,7 @@ enum Types {
     static let wake: ValueType<DeviceEntry.Wake?> = ValueType(name: "wake", read: Mappings.wake)
     static let stuck: ValueType<DeviceEntry.Stuck?> = ValueType(name: "stuck", read: Mappings.stuck)
     static let scanner: ValueType<ScannerSettings?> = ValueType(name: "scanner", read: Mappings.scanner)
+    static let keypad: ValueType<ScannerSettings?> = ValueType(name: "scanner", read: Mappings.keypad)
 
     static func choice<Choice: CaseIterable & RawRepresentable<String> & Sendable>() -> ValueType<Choice> {
         ValueType(name: "choice", words: Choice.allCases.map(\.rawValue), spell: { $0.rawValue }) { node, _ in
@@ -114,5 +115,13 @@ extension DeviceEntry.Conditions {
             vendor = newValue?.0
             product = newValue?.1
         }
+    }
+}
+
+extension DeviceEntry {
+    /// `keypad: false` must not undo a `scanner`.
+    var keypad: ScannerSettings? {
+        get { scanner?.isTyped == true ? scanner : nil }
+        set { scanner = newValue ?? scanner }
     }
 }

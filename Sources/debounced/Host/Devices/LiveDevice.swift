@@ -72,6 +72,9 @@ package final class LiveDevice: @unchecked Sendable {
         return hasFrame ? frame.time : nil
     }
 
+    /// It is nil unless the device is grabbed, and so cannot be read by others.
+    package var hiddenFrame: Frame? { hasFrame && [.filter, .exclusive].contains(effectiveEntry.access) ? frame : nil }
+
     /// Hands over that frame, and forwards what comes of it.
     package func giveFrame(to engine: Engine) {
         guard hasFrame else { return }

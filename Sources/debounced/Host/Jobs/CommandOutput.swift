@@ -3,11 +3,12 @@ import Glibc
 import GuardModel
 import Support
 
-/// The pipe that takes one command's output to the log.
+/// The pipe that takes a command's output, or its errors, to the log.
 final class CommandOutput {
     static let logLimit: Int = 64 * 1024
 
-    private let label: String
+    private(set) var lastLine: String?
+    private let say: (_ line: String, _ isWarning: Bool) -> Void
     private let watcher: Watcher
     private var reader: Descriptor?
     private var lines: LineSplitter = LineSplitter()
@@ -15,19 +16,21 @@ final class CommandOutput {
     private var lingering: Alarm?
 
     /// Also returns the end that the command writes to.
-    static func open(label: String, watcher: Watcher) throws(Failure) -> (CommandOutput, writer: Descriptor) {
+    static func open(watcher: Watcher, say: @escaping (String, Bool) -> Void) throws(Failure) -> (
+        CommandOutput, writer: Descriptor
+    ) {
         var ends: [Int32] = [-1, -1]
         try attempt(to: "create a pipe") { pipe2(&ends, O_CLOEXEC) }
         let reader = Descriptor(owning: ends[0])
         let writer = Descriptor(owning: ends[1])
         reader.setBlocking(false)
-        let output = CommandOutput(label: label, watcher: watcher, reader: reader)
+        let output = CommandOutput(say: say, watcher: watcher, reader: reader)
         try watcher.add(reader) { _ in output.read() }
         return (output, writer)
     }
 
-    private init(label: String, watcher: Watcher, reader: Descriptor) {
-        self.label = label
+    private init(say: @escaping (String, Bool) -> Void, watcher: Watcher, reader: Descriptor) {
+        self.say = say
         self.watcher = watcher
         self.reader = reader
     }
@@ -50,7 +53,7 @@ final class CommandOutput {
         guard let reader else { return }
         reader.setBlocking(true)
         let drain = Command(arguments: ["/bin/sh", "-c", "exec 3<&0; cat <&3 &"])
-        _ = try? Launch(drain).spawn(input: reader, output: nil)
+        _ = try? Launch(drain).spawn(input: reader, output: nil, errors: nil)
         close()
     }
 
@@ -73,13 +76,15 @@ final class CommandOutput {
         total += chunk.count
         guard total > CommandOutput.logLimit else { return }
         // First, because a long line of escaped bytes can fill the log's backlog by itself.
-        Log.warning("\(label): output past the limit of 64 KiB is not logged")
+        say("output past the limit of 64 KiB is not logged", true)
         log(line: lines.takeRest())
     }
 
     private func log(line: ArraySlice<UInt8>) {
         let text = line.dropLast(line.last == UInt8(ascii: "\r") ? 1 : 0).map { $0.isSpace ? 0x20 : $0 }
-        if !text.isEmpty { Log.info("\(label): \(String(decoding: text, as: UTF8.self))") }
+        guard !text.isEmpty else { return }
+        lastLine = String(decoding: text, as: UTF8.self)
+        say(lastLine ?? "", false)
     }
 
     private func close() {

@@ -3,38 +3,9 @@ import Glibc
 import GuardModel
 import Support
 
-/// Starts, stops and reaps commands, on the service queue.
-///
-/// A command lasts until its process group is empty. A script may leave its job in the background, and a shell dies of
-/// SIGTERM while the program that it started is still cleaning up.
+/// Runs the engine's jobs, here or through the runner, and logs what they say. It is for the service queue.
 package final class CommandRunner {
-    package typealias Ending = (_ job: Job.ID, _ exit: Int?, _ timedOut: Bool) -> Void
-
-    private final class Child {
-        let job: Job.ID
-        let pid: pid_t
-        let label: String
-        let output: CommandOutput
-        var group: ProcessGroup
-        var timeout: Alarm?
-        var pendingKill: Alarm?
-        var nextLook: Alarm?
-        var hasTimedOut: Bool = false
-        var stoppedAt: Moment?
-        var looks: Int32 = 0
-        /// It is nil until its own process has been reaped.
-        var exit: Int?
-
-        var isStopping: Bool { stoppedAt != nil }
-
-        init(job: Job.ID, pid: pid_t, label: String, output: CommandOutput) {
-            self.job = job
-            self.pid = pid
-            self.label = label
-            self.output = output
-            group = ProcessGroup(id: pid)
-        }
-    }
+    package typealias Ending = (_ job: Job.ID, _ exit: Int?, _ timedOut: Bool, Complaint?) -> Void
 
     private final class Waiter {
         let isOver: () -> Bool
@@ -47,57 +18,46 @@ package final class CommandRunner {
         }
     }
 
-    /// Between SIGTERM and SIGKILL.
-    package static let grace: Interval = .seconds(2)
-    /// By then SIGKILL has ended whatever it can end.
-    private static let killedBy: Interval = .milliseconds(2500)
-
-    private let watcher: Watcher
+    package let runnerLink: RunnerLink
+    private let children: Children
+    private let queue: DispatchQueue
     private let instance: String
+    private let socket: String
     private let onEnd: Ending
-    private var children: [Job.ID: Child] = [:]
+    private var running: Set<Job.ID> = []
+    private var stopping: Set<Job.ID> = []
     private var waiters: [Waiter] = []
     private var lastLimitReport: Moment?
 
-    package init(watcher: Watcher, instance: String, onEnd: @escaping Ending) {
-        self.watcher = watcher
+    package init(watcher: Watcher, instance: String, socket: String, onEnd: @escaping Ending) {
+        children = Children(watcher: watcher)
+        runnerLink = RunnerLink(beside: socket, watcher: watcher)
+        queue = watcher.queue
         self.instance = instance
+        self.socket = socket
         self.onEnd = onEnd
     }
 
-    /// It returns nil where it could not be started.
+    package static func needsRunner(_ command: Command) -> Bool { Launch.needsRunner(command) }
+
+    /// It returns the number of a process that is the daemon's own child.
     package func start(_ job: Job) -> pid_t? {
-        let subject = [job.button, job.action].compactMap { $0 }.joined(separator: "/")
-        let label =
-            switch job.purpose {
-            case .work, .survivor: subject
-            case .recover: subject + " recover"
-            case .onReject: subject + " on_reject"
-            case .wake: "wake of \(job.device ?? "")"
-            case .stuck: "stuck of \(job.device ?? "")"
-            case .idle: "idle"
-            }
-        do {
-            let launch = try Launch(job.command, facts: Facts.variables(for: job, instance: instance))
-            let (output, writer) = try CommandOutput.open(label: label, watcher: watcher)
-            let child = Child(job: job.id, pid: try launch.spawn(output: writer), label: label, output: output)
-            children[job.id] = child
-            child.timeout = job.command.timeout.map { limit in
-                Alarm(after: limit, on: watcher.queue) { [unowned self, unowned child] in
-                    Log.warning("\(label): timed out after \(limit.text)")
-                    child.hasTimedOut = true
-                    stop(child)
-                }
-            }
-            return child.pid
-        } catch {
-            Log.warning("\(label): \(error.message)")
-            onEnd(job.id, nil, false)
-            return nil
+        let facts = Facts.variables(for: job, instance: instance)
+        let tell: (CommandNews) -> Void = { [unowned self] in take($0, of: job) }
+        // A stop does not wait for what an earlier run has started.
+        if job.purpose != .survivor { running.insert(job.id) }
+        guard Launch.needsRunner(job.command) else {
+            return children.start(job.command, as: job.id, facts: facts, socket: socket, tell: tell)
         }
+        runnerLink.start(job, facts: facts, tell: tell)
+        return nil
     }
 
-    package func stop(_ job: Job.ID) { children[job].map(stop) }
+    package func stop(_ job: Job.ID) {
+        if running.contains(job) { stopping.insert(job) }
+        children.stop(job)
+        runnerLink.stop(job)
+    }
 
     /// At most once a minute, since each command that ends makes room for one more.
     package func reportLimit() {
@@ -106,79 +66,36 @@ package final class CommandRunner {
         Log.warning("commands have reached the limit of \(Limits.commands) at once; more are rejected as busy")
     }
 
-    package func stopAll() { children.values.forEach(stop) }
+    package func stopAll() { running.forEach(stop) }
 
-    /// Reaps every child that has exited, whoever started it.
-    package func reap() {
-        var status: Int32 = 0
-        while case let pid = waitpid(-1, &status, WNOHANG), pid > 0 {
-            guard let child = children.values.first(where: { $0.pid == pid && $0.exit == nil }) else { continue }
-            child.output.logPending()
-            let signal = Int(status & 0x7f)
-            let exit = signal == 0 ? Int(status >> 8 & 0xff) : 128 + signal
-            let text = "\(child.label): " + (signal == 0 ? "exit status \(exit)" : "ended by signal \(signal)")
-            if exit == 0 { Log.info(text) } else { Log.warning(text) }
-            child.exit = exit
-            endOnceGroupIsEmpty(child)
-        }
-    }
+    package func reap() { children.reap() }
 
     /// Runs `work` once the commands that are being stopped now are over.
     package func whenStopped(_ work: @escaping () -> Void) {
-        let stopping = children.values.filter(\.isStopping).map(\.job)
-        wait(atMost: .seconds(3), until: { [unowned self] in stopping.allSatisfy { children[$0] == nil } }, work)
+        wait(atMost: .seconds(3), until: { [unowned self, stopping] in stopping.isDisjoint(with: running) }, work)
     }
 
     /// Runs `work` once nothing runs.
     package func whenIdle(atMost limit: Interval, _ work: @escaping () -> Void) {
-        wait(atMost: limit, until: { [unowned self] in children.isEmpty }, work)
+        wait(atMost: limit, until: { [unowned self] in running.isEmpty }, work)
     }
 
-    private func stop(_ child: Child) {
-        guard !child.isStopping else { return }
-        child.stoppedAt = Clock.now
-        child.looks = 0
-        child.group.send(SIGTERM)
-        // A stopped process would not act on SIGTERM.
-        child.group.send(SIGCONT)
-        child.pendingKill = Alarm(after: CommandRunner.grace, on: watcher.queue) { [unowned child] in
-            child.group.send(SIGKILL)
-            // It may have left its group.
-            if child.exit == nil { kill(child.pid, SIGKILL) }
+    private func take(_ news: CommandNews, of job: Job) {
+        switch news {
+        case .line(let line, let isWarning): (isWarning ? Log.warning : Log.info)("\(job.label): \(line)")
+        case .ended(let exit, let timedOut, let lastError):
+            running.remove(job.id)
+            stopping.remove(job.id)
+            onEnd(
+                job.id, exit, timedOut, exit == 0 ? nil : lastError.map { Remedies.complaint($0, exit: exit, of: job) })
+            waiters.filter { $0.isOver() }.forEach(wake)
         }
-    }
-
-    /// The kernel does not say when a group empties, and its other members are not the daemon's children.
-    private func endOnceGroupIsEmpty(_ child: Child) {
-        let isOverdue = child.stoppedAt.map { Clock.now - $0 >= CommandRunner.killedBy } ?? false
-        let state = child.group.look()
-        if state == .empty || (state == .hidden && isOverdue) {
-            // In case the daemon was held up past the alarm.
-            if state == .hidden { child.group.send(SIGKILL) }
-            child.output.commandExited()
-            return end(child)
-        }
-        // Most groups empty within moments, and a job of hours must not keep the daemon awake.
-        child.looks = min(child.looks + 1, isOverdue ? 250 : child.isStopping ? 5 : 100)
-        child.nextLook = Alarm(after: .milliseconds(2 * child.looks), on: watcher.queue) {
-            [unowned self, unowned child] in endOnceGroupIsEmpty(child)
-        }
-    }
-
-    private func end(_ child: Child) {
-        // The number of an empty group may go to another process.
-        child.timeout = nil
-        child.pendingKill = nil
-        child.nextLook = nil
-        children[child.job] = nil
-        onEnd(child.job, child.exit, child.hasTimedOut)
-        waiters.filter { $0.isOver() }.forEach(wake)
     }
 
     private func wait(atMost limit: Interval, until isOver: @escaping () -> Bool, _ work: @escaping () -> Void) {
         if isOver() { return work() }
         let waiter = Waiter(isOver: isOver, work: work)
-        waiter.patience = Alarm(after: limit, on: watcher.queue) { [unowned self, unowned waiter] in wake(waiter) }
+        waiter.patience = Alarm(after: limit, on: queue) { [unowned self, unowned waiter] in wake(waiter) }
         waiters.append(waiter)
     }
 
@@ -186,5 +103,19 @@ package final class CommandRunner {
         waiters.removeAll { $0 === waiter }
         waiter.patience = nil
         waiter.work()
+    }
+}
+
+extension Job {
+    fileprivate var label: String {
+        let subject = [button, action].compactMap { $0 }.joined(separator: "/")
+        return switch purpose {
+        case .work, .survivor: subject
+        case .recover: subject + " recover"
+        case .onReject: subject + " on_reject"
+        case .wake: "wake of \(device ?? "")"
+        case .stuck: "stuck of \(device ?? "")"
+        case .idle: "idle"
+        }
     }
 }

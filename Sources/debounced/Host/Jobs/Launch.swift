@@ -8,13 +8,15 @@ import Support
 struct Launch {
     private static let isProtected: Bool =
         (try? Files.read("/proc/self/oom_score_adj", limit: 8))?.first == UInt8(ascii: "-")
+    private static let isRoot: Bool = geteuid() == 0
+    private static let usualPath: String = "/usr/local/bin:/usr/bin:/bin"
 
     private var arguments: [String]
     private var program: String
     private var environment: [String: String]
-    private let directory: String?
+    private var directory: String?
 
-    init(_ command: Command, facts: [String: String] = [:]) throws(Failure) {
+    init(_ command: Command, facts: [String: String] = [:], socket: String? = nil) throws(Failure) {
         arguments = command.arguments
         // Under dash, setsid leads no group and so does not fork, and the shell would wait for the job.
         if arguments.count == 3, arguments.starts(with: ["/bin/sh", "-c"]), arguments[2].hasPrefix("setsid ") {
@@ -22,20 +24,42 @@ struct Launch {
         }
         directory = command.directory
         environment = Facts.inherited
-        program = try Launch.find(programOf: command)
-        if let user = command.user { try switchUser(to: user) }
+        environment["DEBOUNCED_SOCKET"] = socket
+        program = ""
+        let account = try command.user.map { (user: String) throws(Failure) in try Launch.account(user) }.flatMap {
+            $0.uid == geteuid() && !Launch.isRoot ? nil : $0
+        }
+        if let account {
+            environment.merge(Session.variables(of: account, path: environment["PATH"] ?? Launch.usualPath)) { _, own in
+                own
+            }
+            if directory == nil && Files.status(of: account.home) != nil { directory = account.home }
+        }
         environment.merge(command.environment) { _, own in own }
         environment.merge(facts) { _, fact in fact }
+        program = try Launch.find(arguments.first ?? "", on: environment["PATH"], in: directory)
+        if let account, account.uid != geteuid() { try switchUser(to: account) }
+    }
+
+    /// Only root can start it, so any other daemon hands it to the runner.
+    static func needsRunner(_ command: Command) -> Bool {
+        !isRoot && command.user.flatMap { try? account($0) }.map { $0.uid != geteuid() } == true
+    }
+
+    private static func account(_ user: String) throws(Failure) -> Account {
+        guard let account = Account(name: user) ?? uid_t(user).flatMap(Account.init(uid:)) else {
+            throw Failure("cannot run a command as \(user): there is no such user")
+        }
+        return account
     }
 
     /// Searches the command's own `PATH`, which `posix_spawnp` would not.
-    static func find(programOf command: Command) throws(Failure) -> String {
-        let name = command.arguments.first ?? ""
-        let search = command.environment["PATH"] ?? Facts.inherited["PATH"] ?? "/usr/local/bin:/usr/bin:/bin"
+    private static func find(_ name: String, on path: String?, in directory: String?) throws(Failure) -> String {
+        let search = path ?? usualPath
         let candidates = name.contains("/") ? [name] : search.split(separator: ":").map { "\($0)/\(name)" }
         var code = ENOENT
         for candidate in candidates {
-            let path = candidate.hasPrefix("/") ? candidate : "\(command.directory ?? ".")/\(candidate)"
+            let path = candidate.hasPrefix("/") ? candidate : "\(directory ?? ".")/\(candidate)"
             guard let status = Files.status(of: path) else { continue }
             if status.st_mode & S_IFMT == S_IFREG && access(path, X_OK) == 0 { return candidate }
             code = EACCES
@@ -44,25 +68,18 @@ struct Launch {
     }
 
     /// `posix_spawn` cannot change user, so util-linux's `setpriv` does it on the way.
-    private mutating func switchUser(to user: String) throws(Failure) {
-        guard let account = Account(name: user) ?? uid_t(user).flatMap(Account.init(uid:)) else {
-            throw Failure("cannot run \(program) as \(user): there is no such user")
-        }
-        guard account.uid != geteuid() else { return }
-        guard geteuid() == 0 else { throw Failure("cannot run \(program) as \(user): the daemon is not root") }
-        environment["HOME"] = account.home
-        for name in ["USER", "LOGNAME"] { environment[name] = account.name }
+    private mutating func switchUser(to account: Account) throws(Failure) {
         let identity = ["--reuid=\(account.uid)", "--regid=\(account.gid)", "--init-groups"]
         arguments = ["setpriv"] + identity + ["--", program] + arguments.dropFirst()
-        program = try Launch.find(programOf: Command(arguments: ["setpriv"]))
+        program = try Launch.find("setpriv", on: Launch.usualPath, in: nil)
     }
 
     /// Starts it in a process group of its own, with no other descriptors and default signals.
-    func spawn(input: Descriptor? = nil, output: Descriptor?) throws(Failure) -> pid_t {
+    func spawn(input: Descriptor? = nil, output: Descriptor?, errors: Descriptor?) throws(Failure) -> pid_t {
         var actions = posix_spawn_file_actions_t()
         posix_spawn_file_actions_init(&actions)
         defer { posix_spawn_file_actions_destroy(&actions) }
-        for (source, target) in [(input, STDIN_FILENO), (output, STDOUT_FILENO), (output, STDERR_FILENO)] {
+        for (source, target) in [(input, STDIN_FILENO), (output, STDOUT_FILENO), (errors, STDERR_FILENO)] {
             if let source {
                 posix_spawn_file_actions_adddup2(&actions, source.raw, target)
             } else {
@@ -112,6 +129,8 @@ extension Warnings.Machine {
     }
 
     private static func launchFault(of command: Command) -> String? {
+        // This user may not be able to look where that one can.
+        guard !Launch.needsRunner(command) else { return nil }
         do { _ = try Launch(command) } catch { return error.message }
         return nil
     }
@@ -122,7 +141,9 @@ extension Warnings.Machine {
         guard pipe2(&ends, O_CLOEXEC) == 0 else { return nil }
         let complaints = Descriptor(owning: ends[0])
         var output: Descriptor? = Descriptor(owning: ends[1])
-        guard let pid = try? Launch(Command(arguments: [shell, "-nc", script])).spawn(output: output.take()) else {
+        guard
+            let pid = try? Launch(Command(arguments: [shell, "-nc", script])).spawn(output: nil, errors: output.take())
+        else {
             return nil
         }
         var bytes: [UInt8] = []

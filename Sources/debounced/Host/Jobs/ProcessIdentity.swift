@@ -9,6 +9,12 @@ package struct ProcessIdentity: Equatable, Sendable {
 
     var isAlive: Bool { ProcessIdentity(of: pid) == self }
 
+    static func realUser(of pid: pid_t) -> uid_t? {
+        let text = String(decoding: (try? Files.read("/proc/\(pid)/status", limit: 4096)) ?? [], as: UTF8.self)
+        return text.split(separator: "\n").first { $0.hasPrefix("Uid:") }?.split(separator: "\t").dropFirst().first
+            .flatMap { uid_t($0) }
+    }
+
     /// Nil for a process that has gone, or that `/proc` hides. A zombie has gone; one whose first thread has exited
     /// looks like a zombie too, but has more than one thread.
     static func status(of pid: pid_t) -> (born: UInt64, isZombie: Bool)? {

@@ -38,14 +38,14 @@ package final class Survivors {
     package func watch(_ job: Job) {
         let id = EventID(instance: job.instance ?? "", seq: job.seq ?? 0)
         let one = Watched(groups: known[id].flatMap { $0.isAlive ? [$0.pid] : nil } ?? Survivors.search(for: id))
-        guard let first = one.groups.first else { return onEnd(job.id, nil, false) }
+        guard let first = one.groups.first else { return onEnd(job.id, nil, false, nil) }
         Log.info("\(job.button ?? "")/\(job.action ?? ""): waiting for process \(first.id), from before the restart")
         watched[job.id] = one
         one.alarms.append(
             Alarm(after: .milliseconds(50), repeats: true, on: queue) { [unowned self, unowned one] in
                 one.look()
                 guard one.groups.isEmpty else { return }
-                onEnd(job.id, nil, one.hasTimedOut)
+                onEnd(job.id, nil, one.hasTimedOut, nil)
                 watched[job.id] = nil
             })
         guard let timeout = job.command.timeout else { return }
@@ -60,7 +60,7 @@ package final class Survivors {
         guard let one = watched[job] else { return }
         one.send(SIGTERM)
         one.send(SIGCONT)
-        one.alarms.append(Alarm(after: CommandRunner.grace, on: queue) { [unowned one] in one.send(SIGKILL) })
+        one.alarms.append(Alarm(after: Children.grace, on: queue) { [unowned one] in one.send(SIGKILL) })
     }
 
     /// The leader may have left its job behind, or the daemon may have died before it stored the number. A command's

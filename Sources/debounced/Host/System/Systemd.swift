@@ -38,6 +38,14 @@ package enum Systemd {
         fcntl(number, F_SETFL, O_NONBLOCK) == 0 ? Descriptor(owning: number) : nil
     }
 
+    /// `systemctl` needs no D-Bus daemon, which a small kiosk may lack.
+    package static func mainProcess(of unit: String) -> pid_t? {
+        guard let stream = popen("systemctl show --value --property=MainPID \(unit)", "re") else { return nil }
+        defer { pclose(stream) }
+        var line = [CChar](repeating: 0, count: 32)
+        return fgets(&line, 32, stream).flatMap { _ in pid_t(exactly: atol(line)) }
+    }
+
     /// A third of the watchdog's patience, so that one late answer is not fatal.
     package static var watchdogPeriod: Interval? {
         var limit: UInt64 = 0

@@ -1,3 +1,5 @@
+import DebouncedClient
+import Formats
 import Glibc
 import GuardCore
 import GuardInput
@@ -5,18 +7,20 @@ import GuardModel
 import Host
 import Support
 
-/// Reads every device, beside the daemon and the desktop.
+/// Reads every device, beside the daemon and the desktop. Root gets those that the daemon has grabbed from it.
 final class DirectInput: EdgeSource {
     let descriptions: [DeviceDescription]
     private let engine: Engine
     private let epoll: Epoll
     private let signals: Signals
+    private var daemon: Connection?
     private var devices: [LiveDevice] = []
     private var edges: ArraySlice<RawPresses.Edge> = []
     /// Ctrl-C has stopped it.
     private(set) var wasStopped: Bool = false
 
-    init(configuration: Configuration) throws(Failure) {
+    /// With `isLearning`, the daemon runs no command for as long as this lives.
+    init(configuration: Configuration, socket: String, isLearning: Bool) throws(Failure) {
         let survey = try DeviceSurvey()
         descriptions = survey.descriptions
         guard !descriptions.isEmpty else {
@@ -28,11 +32,18 @@ final class DirectInput: EdgeSource {
         epoll = try Epoll()
         signals = try Signals()
         try epoll.add(signals.descriptor, token: UInt64(signals.descriptor.raw))
+        var shared: [String?] = []
+        if geteuid() == 0, let connection = Connection.ifServed(path: socket), let status = try? connection.status(),
+            (try? connection.ask(.probe(isLearning: isLearning))) != nil
+        {
+            daemon = connection
+            shared = status.devices.filter { ["filter", "exclusive"].contains($0.access) }.map(\.path)
+            try epoll.add(connection.descriptor, token: UInt64(connection.descriptor.raw))
+        }
         for (index, (evdev, description)) in survey.devices.enumerated() {
-            if evdev.isGrabbedElsewhere {
-                Output.remark(
-                    "\(description.name.quoted) is grabbed, by the daemon or another program, and cannot be read here; "
-                        + "to use it, press Ctrl-C, run sudo systemctl stop debounced.socket debounced, and try again.")
+            if !shared.contains(evdev.path) && evdev.isGrabbedElsewhere {
+                let cause = geteuid() == 0 ? "by another program" : "by the daemon or another program; try sudo"
+                Output.remark("\(description.name.quoted) cannot be read, since it is grabbed \(cause).")
             }
             let entry = RawPresses.entry(index, like: configuration.entry(matching: description))
             let device = LiveDevice(evdev, description: description, entry: entry, clone: nil)
@@ -71,9 +82,22 @@ final class DirectInput: EdgeSource {
             }
             wasStopped = signals.next() != nil
             devices.forEach(read)
+            readFromDaemon()
             for case .publish(let event) in engine.takeEffects() { edges += RawPresses.Edge(event).map { [$0] } ?? [] }
         }
         return edges.popFirst()
+    }
+
+    private func readFromDaemon() {
+        while let connection = daemon, connection.hasInput {
+            guard let message = try? connection.next().read(as: FrameMessage.self) else {
+                epoll.remove(connection.descriptor)
+                return daemon = nil
+            }
+            if let device = devices.first(where: { $0.evdev.path == message.path })?.attached {
+                engine.receive(message.frame, from: device)
+            }
+        }
     }
 
     private func read(_ device: LiveDevice) {

@@ -49,6 +49,7 @@ enum Metrics {
                 "dropped_total", "Times that the kernel dropped events, because they were not read in time.",
                 byEntry(\.dropped)),
             family("accepted_total", "Accepted gestures.", each { $0.counts.accepted }),
+            family("failed_total", "Work that has failed or timed out.", each { $0.counts.failed ?? 0 }),
             family("rejected_total", "Rejections. Rising chatter is a wearing switch.", rejected),
             family(
                 "button_ready", "Whether the button would take a press.", each { $0.ready ? 1 : 0 }

@@ -1,4 +1,5 @@
 import Daemon
+import DebouncedClient
 import Formats
 import Glibc
 import Support
@@ -31,12 +32,14 @@ struct Activation {
         Output.remark(
             "To see each press and its verdict: \(isInstalledConfig ? "sudo " : "")debounced watch\(socketOption)")
         if isService && proposal.hasCommand {
-            Output.remark("The command runs as the user debounced. To see its output: sudo journalctl -u debounced")
+            Output.remark(
+                "The command runs as the user \(proposal.user?.printable ?? "debounced"). To see its output: sudo journalctl -u debounced"
+            )
         }
     }
 
     private var socketOption: String {
-        socketPath == Listener.standardPath ? "" : " --socket \(Activation.shellWord(socketPath))"
+        socketPath == UnixSocket.standardPath ? "" : " --socket \(Activation.shellWord(socketPath))"
     }
 
     private var startCommand: String {

@@ -11,11 +11,12 @@ struct ButtonFile {
     let configPath: String
     let folder: String
     let path: String
+    private let replaces: Bool
     /// The configuration without this file.
     let before: LoadedConfiguration
 
     /// Fails if it is clear already that the file cannot be saved.
-    init(name: String, beside configPath: String) throws(Failure) {
+    init(name: String, beside configPath: String, replaces: Bool) throws(Failure) {
         guard name.utf8.first != UInt8(ascii: "."), !name.utf8.contains(UInt8(ascii: "/")), name == name.printable,
             name.utf8.count <= ButtonFile.longestName
         else {
@@ -35,6 +36,7 @@ struct ButtonFile {
         }
         self.configPath = configPath
         self.folder = folder
+        self.replaces = replaces
         path = "\(folder)/\(name).yaml"
         let nearest = Files.status(of: folder) == nil ? Files.folder(of: configPath) : folder
         if access(nearest, W_OK | X_OK) != 0 {
@@ -42,11 +44,11 @@ struct ButtonFile {
             let failure = Failure(cannot: "write to \(nearest)", code: code)
             throw code == EACCES ? Failure("\(failure.message); run this with sudo") : failure
         }
-        guard Files.status(of: path) == nil else {
-            throw Failure("\(path) exists already. Edit it, or choose another NAME")
+        guard replaces || Files.status(of: path) == nil else {
+            throw Failure("\(path) exists already. Edit it, choose another NAME, or add --replace")
         }
         // A file that sets nothing yet is about to get its first button.
-        before = try ConfigSource.file(configPath).load(takesSafestReading: true)
+        before = try ConfigSource.file(configPath).load(takesSafestReading: true, without: path)
         if let place = before.buttonOrigins[name]?.place {
             throw Failure("there is a button \(name.quoted) already, at \(place). Edit it, or choose another NAME")
         }
@@ -57,6 +59,9 @@ struct ButtonFile {
         if let obstacle = proposal.obstacle { throw Failure("\(obstacle), and run this again\nNothing was saved.") }
         let isFolderNew = Files.status(of: folder) == nil
         var isWritten = false
+        let old = "\(folder)/.replaced-\(getpid())"
+        let isReplaced = replaces && rename(path, old) == 0
+        defer { unlink(old) }
         do throws(Failure) {
             if isFolderNew {
                 try Files.makeFolder(folder)
@@ -71,6 +76,7 @@ struct ButtonFile {
             return overlaps + Warnings.about(after, on: .thisMachine(survey: survey)).map(\.description)
         } catch {
             if isWritten { unlink(path) }
+            if isReplaced { rename(old, path) }
             if isFolderNew { rmdir(folder) }
             throw Failure("\(error.message)\nNothing was saved.", status: error.status)
         }

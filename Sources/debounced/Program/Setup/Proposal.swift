@@ -11,16 +11,18 @@ struct Proposal {
     /// What the user must change in another file before the stanza can work.
     private(set) var obstacle: String?
     let hasCommand: Bool
+    let user: String?
     private let loaded: LoadedConfiguration
 
     /// A configuration with no `devices` reads every device, and its first entry would end that. With
     /// `keepsEveryDevice` it goes on reading them.
     init(
         _ learnt: LearnDialogue.Learnt, on device: DeviceDescription, among others: [DeviceDescription], name: String?,
-        command: String?, for loaded: LoadedConfiguration, keepsEveryDevice: Bool
+        command: String?, user: String?, for loaded: LoadedConfiguration, keepsEveryDevice: Bool
     ) {
         self.loaded = loaded
         hasCommand = command != nil
+        self.user = user
         var entryName: String?
         if loaded.configuration.devices != nil {
             entryName = reuseEntry(of: device, for: learnt) ?? addEntry(for: device, among: others, learnt)
@@ -43,6 +45,7 @@ struct Proposal {
             if let entryName { lines.append("    device: \(Stanza.word(entryName))") }
             lines += settings.map { "    " + $0 }
             if let command { lines.append("    run: \(Stanza.quote(command))") }
+            if command != nil, let user { lines.append("    user: \(Stanza.word(user))") }
         }
         if hasCommand, let hint = learnt.commandHint { notes.append(hint) }
     }
@@ -60,7 +63,13 @@ struct Proposal {
             return nil
         }
         let file = loaded.devicePlaces[entry.name].map { " in " + Stanza.quote($0.file) } ?? ""
-        lines.append("# The entry \(name)\(file) matches this device already.")
+        let isDropIn = loaded.devicePlaces[entry.name]?.file != loaded.source
+        lines.append(
+            "# The entry \(name)\(file) matches this device already."
+                + (isDropIn ? " It is repeated, so that either file can go." : ""))
+        if isDropIn, let text = loaded.deviceTexts[entry.name] {
+            lines += ["devices:", "  \(Stanza.word(entry.name)): \(text)"]
+        }
         if let correction = learnt.correction {
             lines.append("# Set \(correction) there.")
             if !learnt.isCorrectionOptional { obstacle = "\(described) lacks \(correction). Set it there" }

@@ -60,8 +60,7 @@ struct Arguments {
     var config: ConfigSource { self["config"].map(ConfigSource.file) ?? .standard }
 
     var socketPath: String {
-        self["socket"] ?? environmentValue("DEBOUNCED_SOCKET").flatMap { $0.isEmpty ? nil : $0 }
-            ?? Listener.standardPath
+        self["socket"] ?? UnixSocket.usualPath
     }
 
     var stateFolder: String { self["state-dir"] ?? "/var/lib/debounced" }

@@ -1,3 +1,4 @@
+import DebouncedClient
 import Formats
 import Host
 import Support

@@ -1,4 +1,5 @@
 import CEvdev
+import DebouncedClient
 import Dispatch
 import Glibc
 import Support

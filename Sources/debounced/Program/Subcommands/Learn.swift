@@ -1,4 +1,5 @@
 import Formats
+import Glibc
 import GuardModel
 import Host
 import Support
@@ -7,12 +8,13 @@ extension Subcommand {
     static let learn: Subcommand = Subcommand(
         name: "learn", summary: "Work a key, switch, wheel, scanner or screen, and get its configuration",
         details:
-            "A key that stays down for 3 s is taken for a switch, and a scanned code is never printed. `--save` saves nothing if another button has that name or input, if the file exists, if the check fails, or if an entry under `devices` must be changed first. If no daemon runs on these files, it says how to start one, and still exits with 0.",
+            "Under `sudo`, the command gets `user:` with whoever typed that, and no press runs a command meanwhile. A key that stays down for 3 s is taken for a switch, and a scanned code is never printed. `--save` saves nothing if another button has that name or input, if the file exists and `--replace` is not given, if the check fails, or if an entry under `devices` must be changed first. If no daemon runs on these files, it says how to start one, and still exits with 0.",
         operands: "[NAME]",
         operandCount: 0...1,
         options: [
             Option(name: "run", value: "COMMAND", help: "The shell command that the button runs"),
             Option(name: "save", help: "Write config.d/NAME.yaml, check it, and have the daemon load it"),
+            Option(name: "replace", help: "With --save, take the place of that file if it exists"),
             .config, .socket, Option(name: "for", value: "DURATION", help: "Give up after this long"),
             Option(name: "input", value: "RECORDING", help: "Read a recording in place of the devices"),
         ],
@@ -22,6 +24,7 @@ extension Subcommand {
         let name = arguments.operands.first
         guard name?.isEmpty != true else { throw arguments.wrongCall("NAME is empty") }
         let command = try commandToLearn(arguments)
+        if arguments.has("replace") && !arguments.has("save") { throw arguments.wrongCall("--replace needs --save") }
         // Whatever can be refused is refused before anybody is asked to press.
         let file = arguments.has("save") ? try buttonFile(arguments) : nil
         let loaded = if let file { file.before } else { try arguments.config.load() }
@@ -30,7 +33,7 @@ extension Subcommand {
             if arguments.has("input") {
                 try RecordedInput(Recordings.open(arguments.all("input")), configuration: configuration)
             } else {
-                try DirectInput(configuration: configuration)
+                try DirectInput(configuration: configuration, socket: arguments.socketPath, isLearning: true)
             }
         let dialogue = LearnDialogue(
             input: input, configuration: configuration, deadline: patience.map { input.now + $0 })
@@ -38,7 +41,8 @@ extension Subcommand {
         // On the machine's own keyboard, Ctrl-C is a chord like any other.
         if file != nil && (input as? DirectInput)?.wasStopped == true { throw Failure("stopped; nothing was saved") }
         let proposal = Proposal(
-            learnt, on: device, among: input.descriptions, name: name, command: command, for: loaded,
+            learnt, on: device, among: input.descriptions, name: name, command: command,
+            user: geteuid() == 0 ? environmentValue("SUDO_USER") : nil, for: loaded,
             keepsEveryDevice: file != nil)
         try output.lines(proposal.lines)
         try output.flush()
@@ -59,7 +63,8 @@ extension Subcommand {
 
     private static func buttonFile(_ arguments: Arguments) throws(Failure) -> ButtonFile {
         guard let name = arguments.operands.first else { throw arguments.wrongCall("--save needs a NAME") }
-        return try ButtonFile(name: name, beside: arguments["config"] ?? ConfigSource.standardPath)
+        return try ButtonFile(
+            name: name, beside: arguments["config"] ?? ConfigSource.standardPath, replaces: arguments.has("replace"))
     }
 }
 

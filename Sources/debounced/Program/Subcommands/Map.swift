@@ -1,3 +1,4 @@
+import DebouncedClient
 import Formats
 import GuardModel
 import Support

@@ -36,4 +36,17 @@ extension Subcommand {
         Heap.keepSmall()
         try Service(options).run()
     }
+
+    static let runner: Subcommand = Subcommand(
+        name: "runner", summary: "Run the commands that have a user, for the daemon",
+        details: "systemd starts it as root, through `debounced-run.socket`.",
+        options: [.config, .socket, .stateFolder],
+        example: "debounced runner --state-dir /var/lib/debounced-run"
+    ) { arguments, _ throws(Failure) in
+        Heap.keepSmall()
+        try Runner(
+            config: arguments.config, daemonSocket: arguments.socketPath,
+            stateFolder: arguments["state-dir"] ?? "/var/lib/debounced-run"
+        ).run()
+    }
 }

@@ -1,3 +1,4 @@
+import DebouncedClient
 import Formats
 import GuardModel
 import Support
@@ -52,6 +53,7 @@ extension Subcommand {
             button.block?.reason == .noListener && button.actions.contains { !$0.work.isEmpty }
                 ? "unfinished work" : nil,
             button.actions.compactMap(\.state).first.map { "switched \($0)" },
+            button.counts.failed.map { "\($0) failed" },
             button.down ? "down" : nil, button.stuck == true ? "stuck" : nil, button.armed == true ? "armed" : nil,
             button.placed.map { $0 == .hidden ? "hidden by a client" : "placed by a client" },
         ]

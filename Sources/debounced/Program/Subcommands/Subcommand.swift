@@ -13,7 +13,7 @@ struct Option: Encodable {
     static let config: Option = Option(
         name: "config", value: "FILE", help: "The configuration (default \(ConfigSource.standardPath))")
     static let socket: Option = Option(
-        name: "socket", value: "PATH", help: "The socket (default $DEBOUNCED_SOCKET, or \(Listener.standardPath))")
+        name: "socket", value: "PATH", help: "The socket (default $DEBOUNCED_SOCKET, or \(UnixSocket.standardPath))")
     static let json: Option = Option(name: "json", help: "Print JSON, for programs")
     static let stateFolder: Option = Option(
         name: "state-dir", value: "FOLDER", help: "Where the state and the history live (default /var/lib/debounced)")
@@ -35,9 +35,10 @@ struct Subcommand {
     let run: @Sendable (Arguments, Output) throws(Failure) -> Void
 
     static let all: [Subcommand] = [
-        .run, .check, .replay, .devices, .learn, .tune, .map, .watch, .status, .why, .history, .report, .enable,
+        .run, .check, .buttons, .replay, .devices, .learn, .tune, .map, .watch, .status, .why, .history, .report,
+        .enable,
         .disable, .reset, .lock, .unlock, .trigger, .done, .scene, .sleep, .wake, .reload, .connect, .desktop,
-        .controls,
+        .controls, .runner,
     ]
 
     var usage: String { "debounced \(name) [OPTIONS] \(operands)".trimmed }

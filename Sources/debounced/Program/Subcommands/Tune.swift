@@ -9,7 +9,8 @@ extension Subcommand {
             "It tells a coin acceptor's pulses from bounces, and leaves out a scanner's keys. Without a recording it reads the devices until Ctrl-C.",
         operands: "[RECORDING...]", operandCount: 0...Int.max,
         options: [
-            .config, Option(name: "for", value: "DURATION", help: "Without a recording, stop after this long"), .json,
+            .config, .socket, Option(name: "for", value: "DURATION", help: "Without a recording, stop after this long"),
+            .json,
             Option(name: "history", help: "Measure each button's past presses"), .since, .until, .stateFolder,
         ],
         example: "sudo debounced tune --for 30s"
@@ -23,7 +24,8 @@ extension Subcommand {
         let configuration = try arguments.config.load().configuration
         let tuning =
             arguments.operands.isEmpty
-            ? try tuneLive(configuration, for: length) : try tune(Recordings.open(arguments.operands), configuration)
+            ? try tuneLive(configuration, for: length, socket: arguments.socketPath)
+            : try tune(Recordings.open(arguments.operands), configuration)
         for name in tuning.scannerNames {
             Output.remark("note: \(name.quoted) is a scanner, whose keys need no chatter; they are left out".printable)
         }
@@ -43,8 +45,10 @@ extension Subcommand {
         try output.lines(Tuning.lines(of: named, titled: Tuning.judgedTitle))
     }
 
-    private static func tuneLive(_ configuration: Configuration, for length: Interval?) throws(Failure) -> Tuning {
-        let input = try DirectInput(configuration: configuration)
+    private static func tuneLive(_ configuration: Configuration, for length: Interval?, socket: String) throws(Failure)
+        -> Tuning
+    {
+        let input = try DirectInput(configuration: configuration, socket: socket, isLearning: false)
         var tuning = Tuning(devices: input.descriptions, configuration: configuration)
         Output.remark("Press each button twenty times or so, as its users would. Ctrl-C ends.")
         let deadline = length.map { Clock.now + $0 }

@@ -1,50 +1,38 @@
+import DebouncedClient
 import Formats
+import Glibc
 import Support
 
 extension Subcommand {
     static let watch: Subcommand = Subcommand(
         name: "watch", summary: "Show each verdict and its reason as it happens",
         details:
-            "With `--ack`, open acceptances are marked `unfinished`, none is shown twice, and every JSON line has an `instance`.",
+            "It waits through a restart of the daemon. With `--ack`, open acceptances are marked `unfinished`, none is shown twice, and every JSON line has an `instance`.",
         operands: "[BUTTON...]",
         operandCount: 0...Int.max,
         options: [
-            Option(name: "ack", help: "Promise a done for each acceptance, show open ones first, and outlast restarts"),
+            Option(name: "ack", help: "Promise a done for each acceptance, and show open ones first"),
             .json, .socket,
         ],
         example: "debounced watch pay cancel"
     ) { arguments, output throws(Failure) in
         let buttons = arguments.operands.isEmpty ? nil : Set(arguments.operands)
-        if arguments.has("ack") { return try follow(buttons, arguments, output) }
-        let connection = try Connection(path: arguments.socketPath)
-        let status = try connection.statusWithNotice()
-        let table = arguments.has("json") ? nil : try eventTable(for: status, output)
-        _ = try connection.ask(.subscribe(Subscription(to: buttons)))
-        if let table { try output.line(table.header) }
-        while true {
-            try output.flush()
-            let line = try connection.next()
-            if table == nil {
-                try output.bytes(line.bytes)
-            } else if let event = try? line.read(as: EventMessage.self).dated, let row = table?.row(event) {
-                try output.line(row)
-            }
-        }
-    }
-
-    private static func follow(_ buttons: Set<String>?, _ arguments: Arguments, _ output: Output) throws(Failure) {
-        let follower = Follower(buttons: buttons)
+        let acknowledges = arguments.has("ack")
+        let follower = Follower(buttons: buttons, acknowledges: acknowledges)
         var table: EventTable?
-        try Connection.persist(path: arguments.socketPath) { connection throws(Failure) in
+        // Only a worker waits for a daemon that has never been there.
+        if !acknowledges { _ = try Connection(path: arguments.socketPath) }
+        if !arguments.has("json") { Echo.switchOff() }
+        try Connection.persist(path: arguments.socketPath, startsDaemon: acknowledges) { connection throws(Failure) in
             let status = try connection.statusWithNotice()
-            if table == nil && !arguments.has("json") {
+            try follower.follow(connection) { _ throws(Failure) in
+                guard table == nil && !arguments.has("json") else { return }
                 table = try eventTable(for: status, output)
                 try output.line(table?.header ?? "")
                 try output.flush()
-            }
-            try follower.follow(connection) { item throws(Failure) in
+            } give: { item throws(Failure) in
                 if table == nil {
-                    try output.bytes(item.line)
+                    try output.bytes(acknowledges ? item.line : item.bytes)
                 } else if let event = item.event.dated, let row = table?.row(event) {
                     try output.line(
                         item.isUnfinished ? "\(row)  unfinished, of instance \(item.instance.printable)" : row)
@@ -60,5 +48,31 @@ extension Subcommand {
             button.actions.map { EventTable.label(button: button.name, action: $0.name) }
         }
         return EventTable(names: names, seq: status.seq, clock: .wall, usesColour: output.usesColour)
+    }
+}
+
+/// The keys that are being watched would otherwise be typed over the table, and then into the shell.
+private enum Echo {
+    static func switchOff() {
+        var settings = termios()
+        guard isatty(STDOUT_FILENO) == 1, tcgetpgrp(STDIN_FILENO) == getpgrp(), tcgetattr(STDIN_FILENO, &settings) == 0,
+            settings.c_lflag & tcflag_t(ECHO) != 0
+        else { return }
+        atexit { Echo.set(isOn: true) }
+        for number in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
+            signal(number) { number in
+                Echo.set(isOn: true)
+                signal(number, SIG_DFL)
+                raise(number)
+            }
+        }
+        set(isOn: false)
+    }
+
+    private static func set(isOn: Bool) {
+        var settings = termios()
+        guard tcgetattr(STDIN_FILENO, &settings) == 0 else { return }
+        settings.c_lflag = isOn ? settings.c_lflag | tcflag_t(ECHO) : settings.c_lflag & ~tcflag_t(ECHO)
+        tcsetattr(STDIN_FILENO, TCSAFLUSH, &settings)
     }
 }

@@ -1,3 +1,4 @@
+import DebouncedClient
 import Formats
 import GuardModel
 import Support
@@ -66,10 +67,10 @@ private struct WhyReport {
         }
         let time = last.wallTime.map { " at " + $0.timeOfDay } ?? ""
         let head = "Its last work, for \(work.action), ended\(time) with the outcome \(work.outcome.rawValue)"
-        guard let exit = work.exit else { return [head + "."] }
-        return [
-            head + " and exit status \(exit).",
-            "    The daemon's log has what the command printed: sudo journalctl -u debounced",
+        let complaint = [work.complaint?.error, work.complaint?.remedy].compactMap { $0.map { "    " + $0 } }
+        guard let exit = work.exit else { return [head + "."] + complaint }
+        return [head + " and exit status \(exit)."] + complaint + [
+            "    The daemon's log has what the command printed: sudo journalctl -u debounced"
         ]
     }
 

@@ -83,6 +83,13 @@ package enum Files {
         if mkdir(path, 0o755) != 0 && errno != EEXIST { throw Failure(cannot: "create \(path)") }
     }
 
+    /// It is the same from any working folder. A link to the file itself is not followed.
+    package static func absolute(_ path: String) -> String {
+        guard !path.hasPrefix("/"), let folder = realpath(folder(of: path), nil) else { return path }
+        defer { free(folder) }
+        return String(cString: folder) + "/" + name(of: path)
+    }
+
     package static func folder(of path: String) -> String {
         guard let slash = path.utf8.lastIndex(of: UInt8(ascii: "/")) else { return "." }
         return slash == path.startIndex ? "/" : String(decoding: path.utf8[..<slash], as: UTF8.self)

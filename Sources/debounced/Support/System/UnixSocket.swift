@@ -2,6 +2,12 @@ import CEvdev
 import Glibc
 
 package enum UnixSocket {
+    package static let standardPath: String = "/run/debounced/socket"
+
+    package static var usualPath: String {
+        environmentValue("DEBOUNCED_SOCKET").flatMap { $0.isEmpty ? nil : $0 } ?? standardPath
+    }
+
     package static func make(blocking: Bool) throws(Failure) -> Descriptor {
         let flags = SOCK_CLOEXEC.rawValue | (blocking ? 0 : SOCK_NONBLOCK.rawValue)
         return try Descriptor(to: "create a socket") { socket(AF_UNIX, Int32(SOCK_STREAM.rawValue | flags), 0) }

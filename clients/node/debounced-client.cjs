@@ -1,4 +1,4 @@
-// A client for debounced's socket that outlasts restarts of either side. Copy this file beside your app.
+// A client for debounced's socket that outlasts restarts of either side.
 // debounced-client.d.cts describes its interface.
 "use strict";
 

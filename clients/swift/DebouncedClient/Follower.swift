@@ -2,17 +2,17 @@ import Formats
 import GuardModel
 import Support
 
-/// The subscription of `watch --ack`. It outlasts the daemon, and gives each event once.
-final class Follower {
-    struct Item {
-        let event: EventMessage
+/// A subscription that outlasts the daemon, and gives each event once.
+package final class Follower {
+    package struct Item {
+        package let event: EventMessage
         /// It is the run that published it, or for `finished` the acceptance's.
-        let instance: String
-        let isUnfinished: Bool
+        package let instance: String
+        package let isUnfinished: Bool
         /// The daemon may be newer, and send fields that `event` lacks.
-        private let bytes: [UInt8]
+        package let bytes: [UInt8]
 
-        var line: [UInt8] {
+        package var line: [UInt8] {
             var fields = (try? [String: JSON](json: bytes)) ?? [:]
             fields["instance"] = .string(instance)
             if isUnfinished { fields["unfinished"] = .bool(true) }
@@ -43,14 +43,19 @@ final class Follower {
     /// The acceptances that have been given and have not finished, oldest first.
     private var open: [Work] = []
 
-    init(buttons: Set<String>?) {
+    package init(buttons: Set<String>?, acknowledges: Bool) {
         subscription = Subscription(to: buttons)
-        subscription.acknowledges = true
+        subscription.acknowledges = acknowledges
     }
 
     /// Goes on from where the last connection ended, until this one does.
-    func follow(_ connection: Connection, give: (Item) throws(Failure) -> Void) throws(Failure) {
-        let (instance, backlog) = try catchUp(connection)
+    package func follow(
+        _ connection: Connection, onConnect: (SubscribeReply) throws(Failure) -> Void = { _ in },
+        give: (Item) throws(Failure) -> Void
+    ) throws(Failure) {
+        let (reply, backlog) = try catchUp(connection)
+        let instance = reply.instance
+        try onConnect(reply)
         for item in backlog where isNew(item) { try give(item) }
         while true {
             guard let item = Item(try connection.next().bytes, from: instance) else { continue }
@@ -60,7 +65,7 @@ final class Follower {
     }
 
     /// If the connection drops halfway, nothing has been taken in.
-    private func catchUp(_ connection: Connection) throws(Failure) -> (instance: String, backlog: [Item]) {
+    private func catchUp(_ connection: Connection) throws(Failure) -> (reply: SubscribeReply, backlog: [Item]) {
         var line = try connection.ask(.subscribe(subscription))
         var reply = try line.read(as: SubscribeReply.self)
         if subscription.since != nil && reply.missed == nil {
@@ -83,7 +88,10 @@ final class Follower {
         subscription.since = lastLive ?? reply.seq
         let unfinished = (reply.unfinished ?? []).compactMap { Item($0.jsonLine, from: instance, isUnfinished: true) }
         // An earlier run's acceptance is either among the unfinished, or nobody waits for it any more.
-        return (instance, unfinished + events.filter { !$0.isAcceptance || $0.instance == instance })
+        return (
+            reply,
+            unfinished + events.filter { !subscription.acknowledges || !$0.isAcceptance || $0.instance == instance }
+        )
     }
 
     /// Work that has finished is new if it comes back, as it does when its `done` could not be stored.

@@ -1,5 +1,4 @@
 import Glibc
-import Support
 
 /// Shows that a daemon serves a socket. Connecting would show it too, but has systemd start one that is stopped.
 ///
@@ -12,7 +11,7 @@ package final class Presence {
 
     private let folder: Descriptor
 
-    init?(behind socket: String) {
+    package init?(behind socket: String) {
         guard let held = Presence.lock(Presence.setLock, as: F_RDLCK, behind: socket) else { return nil }
         folder = held.folder
     }

@@ -1,18 +1,17 @@
 import CEvdev
-import Daemon
 import Formats
 import Glibc
 import Support
 
-/// The client's end of the socket, for the subcommands.
-final class Connection {
+/// The client's end of the socket, for the subcommands and for `Client`.
+package final class Connection {
     /// A reply or an event.
-    struct Line {
+    package struct Line {
         /// As the daemon wrote it, with its newline.
-        let bytes: [UInt8]
-        let head: ReplyHead
+        package let bytes: [UInt8]
+        package let head: ReplyHead
 
-        func read<Value: Decodable>(as type: Value.Type) throws(Failure) -> Value {
+        package func read<Value: Decodable>(as type: Value.Type) throws(Failure) -> Value {
             do { return try Value(json: bytes) } catch {
                 throw Failure("cannot read the daemon's answer; is it another version of debounced?")
             }
@@ -21,14 +20,14 @@ final class Connection {
 
     private static let retryMicroseconds: UInt32 = 250_000
 
-    let descriptor: Descriptor
+    package let descriptor: Descriptor
     private let path: String
     private var lines: LineSplitter = LineSplitter()
     /// The daemon has hung up, or is silent.
-    private var isLost: Bool = false
+    private(set) var isLost: Bool = false
     private var patienceMilliseconds: Int32 = 30_000
 
-    convenience init(path: String) throws(Failure) {
+    package convenience init(path: String) throws(Failure) {
         let descriptor = try UnixSocket.make(blocking: true)
         do { try UnixSocket.connect(descriptor, to: path) } catch { throw Connection.explained(error) }
         self.init(descriptor, path: path)
@@ -40,7 +39,7 @@ final class Connection {
     }
 
     /// For a command that can do without the answer. It neither starts a daemon nor waits long for one.
-    static func ifServed(path: String) -> Connection? {
+    package static func ifServed(path: String) -> Connection? {
         guard Presence.isShown(behind: path), let descriptor = try? UnixSocket.make(blocking: false),
             (try? UnixSocket.connect(descriptor, to: path)) != nil
         else { return nil }
@@ -51,12 +50,16 @@ final class Connection {
     }
 
     /// It is for a request that takes its time.
-    var patient: Connection { Connection(descriptor, path: path) }
+    package var patient: Connection { Connection(descriptor, path: path) }
 
     /// Waits for the daemon, and starts `talk` again on a new connection whenever the daemon goes away in the middle.
-    static func persist(path: String, _ talk: (Connection) throws(Failure) -> Void) throws(Failure) {
+    /// Without `startsDaemon`, it leaves a daemon that was stopped alone.
+    package static func persist(path: String, startsDaemon: Bool = true, _ talk: (Connection) throws(Failure) -> Void)
+        throws(Failure)
+    {
         var hasRemarked = false
         while true {
+            while hasRemarked && !startsDaemon && !Presence.isShown(behind: path) { usleep(retryMicroseconds) }
             let connection = Connection(try UnixSocket.make(blocking: true), path: path)
             do throws(Failure) {
                 try UnixSocket.connect(connection.descriptor, to: path)
@@ -80,7 +83,14 @@ final class Connection {
     }
 
     /// Throws what the daemon refuses. Events that come before the reply go to `onEvent`.
-    func ask(_ request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
+    package func ask(_ request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
+        let reply = try reply(to: request, onEvent: onEvent)
+        guard reply.head.ok != true else { return reply }
+        let isWrongCall = reply.head.error == RequestError.Code.badConfig.rawValue
+        throw Failure(reply.head.message ?? "the daemon refused", status: isWrongCall ? .wrongCall : .failed)
+    }
+
+    func reply(to request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
         // A daemon that turns the client away says why, which is worth more than the broken pipe.
         let line = request.jsonLine
         _ = send(descriptor.raw, line, line.count, Int32(MSG_NOSIGNAL))
@@ -93,13 +103,13 @@ final class Connection {
             onEvent(reply)
             reply = try next()
         }
-        guard reply.head.ok != true else { return reply }
-        let isWrongCall = reply.head.error == RequestError.Code.badConfig.rawValue
-        throw Failure(reply.head.message ?? "the daemon refused", status: isWrongCall ? .wrongCall : .failed)
+        return reply
     }
 
+    package var hasInput: Bool { !lines.isEmpty || descriptor.waitForInput(milliseconds: 0) }
+
     /// Waits for the next reply or event.
-    func next() throws(Failure) -> Line {
+    package func next() throws(Failure) -> Line {
         while true {
             if case .line(let line) = lines.next() {
                 do { return Line(bytes: Array(line) + [UInt8(ascii: "\n")], head: try ReplyHead(json: line)) } catch {
@@ -113,10 +123,10 @@ final class Connection {
         }
     }
 
-    func status() throws(Failure) -> StatusReply { try ask(.status(button: nil)).read(as: StatusReply.self) }
+    package func status() throws(Failure) -> StatusReply { try ask(.status(button: nil)).read(as: StatusReply.self) }
 
     /// Asks for a status, and says on standard error if the files differ from what the daemon has loaded.
-    func statusWithNotice(of button: String? = nil) throws(Failure) -> Line {
+    package func statusWithNotice(of button: String? = nil) throws(Failure) -> Line {
         do {
             let reply = try ask(.status(button: button))
             let files = try? reply.read(as: StatusReply.self).files
@@ -130,8 +140,8 @@ final class Connection {
         }
     }
 
-    func remark(on files: FilesReport?, haveErrors: Bool = false) {
-        let command = "sudo debounced reload" + (path == Listener.standardPath ? "" : " --socket \(path)")
+    package func remark(on files: FilesReport?, haveErrors: Bool = false) {
+        let command = "sudo debounced reload" + (path == UnixSocket.standardPath ? "" : " --socket \(path)")
         for line in files?.notice(loadedBy: command, haveErrors: haveErrors) ?? [] { Output.remark(line.printable) }
     }
 }

@@ -1,12 +1,13 @@
-"""A client for debounced's socket that outlasts restarts of either side. Copy this file beside your app."""
+"""A client for debounced's socket that outlasts restarts of either side."""
 
 import json
 import logging
 import os
 import socket
+import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -15,6 +16,7 @@ Message = dict[str, Any]
 Work = tuple[str, int]
 
 RETRY_SECONDS = 0.25
+STATE_FIELDS = ("button", "ready", "reason", "armed")
 log = logging.getLogger("debounced")
 
 
@@ -27,9 +29,26 @@ class Refused(Exception):
 
 
 class Client:
-    """Follows some buttons, or all. With `ack`, the app promises to call `done` for each acceptance."""
+    """Follows some buttons, or all. With `ack`, the app promises to call `done` for each acceptance.
 
-    def __init__(self, buttons: Sequence[str] = (), *, ack: bool = False, path: str | None = None) -> None:
+    `on_connect` is called once `buttons` and `scene` are known, and again after each reconnection.
+    """
+
+    def __init__(
+        self,
+        buttons: Sequence[str] = (),
+        *,
+        ack: bool = False,
+        path: str | None = None,
+        on_connect: Callable[["Client"], None] | None = None,
+    ) -> None:
+        # Each button's `ready`, and its `reason` if it is not, as of the last event that `events` has given.
+        self.buttons: dict[str, Message] = {}
+        self.scene: str | None = None
+        self._on_connect = on_connect
+        # A `lock` or a `place` lasts as long as this does.
+        self._requests: Connection | None = None
+        self._turn = threading.Lock()
         self._buttons = list(buttons)
         self._ack = ack
         self._path = path or os.environ.get("DEBOUNCED_SOCKET") or "/run/debounced/socket"
@@ -47,27 +66,52 @@ class Client:
         """
         while True:
             try:
-                with closing(_Connection(self._path)) as connection:
+                with closing(_wait_for_daemon(self._path)) as connection:
                     instance = self._catch_up(connection)
+                    if self._on_connect:
+                        self._on_connect(self)
                     while self._backlog:
-                        yield self._backlog.popleft()
+                        yield self._note(self._backlog.popleft())
                     while True:
                         event = connection.receive()
                         self._seen[instance] = event["seq"]
-                        yield {"instance": instance} | event
+                        yield self._note({"instance": instance} | event)
             except ConnectionError as error:
                 log.warning("reconnecting: %s", error)
                 time.sleep(RETRY_SECONDS)
+
+    def request(self, op: str, **fields: object) -> Message:
+        """Sends any request but `subscribe`, from any thread. Raises `Refused`, or `OSError` if the daemon is away.
+
+        Nothing is kept for later, since a `trigger` would then act long after it was meant.
+        """
+        with self._turn:
+            if self._requests and self._requests.has_closed():
+                self._requests.close()
+                self._requests = None
+            self._requests = self._requests or Connection(self._path)
+            return self._requests.request(op, **fields)
+
+    def status(self) -> Message:
+        return self.request("status")
 
     def done(self, accepted: Message, *, ok: bool = True) -> bool:
         """Ends an acceptance's work. False if it was already over: ended, timed out or reset."""
         return self._answer(_work(accepted), ok)
 
+    def _note(self, event: Message) -> Message:
+        """What is resent is older than the reply to `subscribe`."""
+        if event["event"] == "state" and "resent" not in event:
+            self.buttons[event["button"]] = {name: event[name] for name in STATE_FIELDS if name in event}
+        elif event["event"] == "scene" and "resent" not in event:
+            self.scene = event["scene"]
+        return event
+
     def _answer(self, work: Work, ok: bool) -> bool:
         while True:
             try:
                 # A connection of its own, so that any thread may call this.
-                with closing(_Connection(self._path)) as connection:
+                with closing(_wait_for_daemon(self._path)) as connection:
                     if not connection.request("done", instance=work[0], of=work[1], ok=ok).get("saved", True):
                         self._unsaved[work] = ok
                     return True
@@ -78,7 +122,7 @@ class Client:
                     raise
                 return False
 
-    def _catch_up(self, connection: "_Connection") -> str:
+    def _catch_up(self, connection: "Connection") -> str:
         """Subscribes, and returns the daemon's instance. If the connection drops halfway, nothing is taken in."""
         reply = self._subscribe(connection)
         if missed := reply.get("missed", 0):
@@ -95,12 +139,13 @@ class Client:
         live = (event["seq"] for event in connection.events_before_reply if "resent" not in event)
         for run, seq in *unfinished, (instance, max(live, default=reply["seq"])):
             self._seen[run] = max(seq, self._seen.get(run, 0))
-        self._instance = instance
+        self._instance, self.scene = instance, reply["scene"]
+        self.buttons = {entry["button"]: entry for entry in reply["buttons"]}
         for work in unfinished.keys() & self._unsaved.copy().keys():
             self._answer(work, self._unsaved.pop(work))
         return instance
 
-    def _subscribe(self, connection: "_Connection") -> Message:
+    def _subscribe(self, connection: "Connection") -> Message:
         """A new app wants no old presses, but a running one wants all that it has missed."""
         wanted: Message = {"ack": self._ack} | ({"buttons": self._buttons} if self._buttons else {})
         if self._instance is None:
@@ -127,29 +172,48 @@ def _work(accepted: Message) -> Work:
     return accepted["instance"], accepted["seq"]
 
 
-class _Connection:
-    def __init__(self, path: str) -> None:
-        """Waits for the daemon to be there. A lack of permission is raised, since waiting would not mend it."""
-        self._socket = socket.socket(socket.AF_UNIX)
-        is_reported = False
-        while True:
-            try:
-                self._socket.connect(path)
-                break
-            except (FileNotFoundError, ConnectionRefusedError):
-                if not is_reported:
-                    log.warning("waiting for the daemon at %s", path)
-                is_reported = True
-                time.sleep(RETRY_SECONDS)
-        self._lines = self._socket.makefile("rb")
+def _wait_for_daemon(path: str) -> "Connection":
+    """A lack of permission is raised, since waiting would not mend it."""
+    is_reported = False
+    while True:
+        try:
+            return Connection(path)
+        except (FileNotFoundError, ConnectionRefusedError):
+            if not is_reported:
+                log.warning("waiting for the daemon at %s", path)
+            is_reported = True
+            time.sleep(RETRY_SECONDS)
+
+
+class Connection:
+    """One connection. An app with a loop of its own can `select` on its `socket`, and then call `receive_some`."""
+
+    def __init__(self, path: str, timeout: float | None = None) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(timeout)
+        try:
+            self.socket.connect(path)
+        except OSError:
+            self.socket.close()
+            raise
         self.events_before_reply: list[Message] = []
+        self._half_line = b""
+        self._messages: deque[Message] = deque()
 
     def close(self) -> None:
-        self._lines.close()
-        self._socket.close()
+        self.socket.close()
+
+    def has_closed(self) -> bool:
+        try:
+            return not self.socket.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+
+    def send(self, op: str, **fields: object) -> None:
+        self.socket.sendall(json.dumps({"op": op, **fields}).encode() + b"\n")
 
     def request(self, op: str, **fields: object) -> Message:
-        self._socket.sendall(json.dumps({"op": op, **fields}).encode() + b"\n")
+        self.send(op, **fields)
         while "event" in (reply := self.receive()):
             self.events_before_reply.append(reply)
         if not reply["ok"]:
@@ -157,9 +221,16 @@ class _Connection:
         return reply
 
     def receive(self) -> Message:
-        line = self._lines.readline()
-        # A client that is dropped for its backlog may get half a line.
-        if not line.endswith(b"\n"):
+        while not self._messages:
+            self._messages += self.receive_some()
+        return self._messages.popleft()
+
+    def receive_some(self) -> list[Message]:
+        """Reads once. A client that is dropped for its backlog may get half a line, which is never given."""
+        if not (data := self.socket.recv(1 << 16)):
             raise ConnectionResetError("the daemon closed the connection")
-        message: Message = json.loads(line)
-        return message
+        *lines, self._half_line = (self._half_line + data).split(b"\n")
+        messages = [json.loads(line) for line in lines]
+        if not all(isinstance(message, dict) for message in messages):
+            raise ValueError("it does not speak debounced's protocol")
+        return messages
