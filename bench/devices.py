@@ -11,7 +11,7 @@ from waiting import wait_for
 
 UI_DEV_CREATE, UI_DEV_SETUP, UI_ABS_SETUP, UI_GET_SYSNAME = 0x5501, 0x405C5503, 0x401C5504, 0x8020552C
 UI_SET_EVBIT, UI_SET_PROPBIT = 0x40045564, 0x4004556E
-UI_SET_CODE = {e.EV_KEY: 0x40045565, e.EV_REL: 0x40045566, e.EV_ABS: 0x40045567}
+UI_SET_CODE = {e.EV_KEY: 0x40045565, e.EV_REL: 0x40045566, e.EV_ABS: 0x40045567, e.EV_MSC: 0x40045568}
 BUS_USB = 3
 INPUTS = Path("/sys/class/input")
 
@@ -54,16 +54,12 @@ class Device:
         return None
 
 
-def keyboard(name: str) -> Device:
-    return Device(name, {e.EV_KEY: list(range(1, e.KEY_F13 + 1))})
+def keyboard(name: str, scan_codes: bool = False) -> Device:
+    return Device(name, {e.EV_KEY: list(range(1, e.KEY_F13 + 1))} | ({e.EV_MSC: [e.MSC_SCAN]} if scan_codes else {}))
 
 
 def mouse(name: str) -> Device:
     return Device(name, {e.EV_KEY: [e.BTN_LEFT, e.BTN_RIGHT], e.EV_REL: [e.REL_X, e.REL_Y]})
-
-
-def single_touchscreen(name: str) -> Device:
-    return Device(name, {e.EV_KEY: [e.BTN_TOUCH], e.EV_ABS: [e.ABS_X, e.ABS_Y]}, [e.INPUT_PROP_DIRECT])
 
 
 def touchscreen(name: str) -> Device:

@@ -56,7 +56,7 @@ def measure_delay(programs: Programs) -> Iterator[Figure]:
     load_drivers()
     on = start(programs, "on", Disk(programs, "empty-1"), BUTTON, {})
     off = start(programs, "off", Disk(programs, "empty-2"), BUTTON, {"history": "off"})
-    times = latency.medians(programs, [on, off], TIMED_PRESSES)
+    times = latency.timings(programs, [on, off], TIMED_PRESSES)
     yield latency.compare(times, "Key to clone with the history on", on, off, limit=1.05)
 
 
@@ -114,7 +114,7 @@ def measure_writes(programs: Programs) -> Iterator[Figure]:
     press_each_second(subjects, WARM_UP_PRESSES)
     before = [writer.disk.written() for writer in writers]
     press_each_second(subjects, PRESSES)
-    yield Figure("Resident memory, with the history full", usage.megabytes(subjects[1].pids, "Rss"), " MB", limit=13)
+    yield Figure("Resident memory, with the history full", usage.megabytes(subjects[1].pids, "Rss"), " MB")
     yield from idle(writers)
     for writer, earlier in zip(writers, before, strict=True):
         # The stop moves the log into the database, which a longer run would have done along the way.

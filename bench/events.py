@@ -3,8 +3,9 @@
 Event = tuple[int, int, int]
 Frame = list[Event]
 
-EV_SYN, EV_KEY, EV_REL, EV_ABS = range(4)
-KEY_LEFTSHIFT, KEY_F12, KEY_F13 = 42, 88, 183
+EV_SYN, EV_KEY, EV_REL, EV_ABS, EV_MSC = range(5)
+MSC_SCAN = 4
+KEY_F13 = 183
 BTN_LEFT, BTN_RIGHT, BTN_TOUCH = 0x110, 0x111, 0x14A
 REL_X, REL_Y = 0, 1
 ABS_X, ABS_Y = 0, 1

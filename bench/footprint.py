@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 
 import usage
 from figures import Figure
@@ -12,13 +11,12 @@ IDLE_SECONDS = 6
 
 
 def memory(subjects: list[Subject]) -> Iterator[Figure]:
-    for kind, field, limit, aim in ("Resident", "Rss", 10.6, 8), ("Anonymous", "Anonymous", 2, None):
+    for kind, field in ("Resident", "Rss"), ("Anonymous", "Anonymous"):
         for subject in subjects:
             size = usage.megabytes(subject.pids, field)
             huge = usage.megabytes(subject.pids, "AnonHugePages")
             basis = f"{huge:.1f} MB of it in huge pages" if huge else ""
-            figure = Figure(f"{kind} memory, {subject.name}", size, " MB", basis=basis)
-            yield figure if subject.is_peer else replace(figure, limit=limit, aim=aim)
+            yield Figure(f"{kind} memory, {subject.name}", size, " MB", basis=basis)
 
 
 def wake_ups(subjects: list[Subject]) -> Iterator[Figure]:

@@ -10,14 +10,14 @@ from pathlib import Path
 import disks
 import footprint
 import latency
-from allocations import CountedDaemon, CountedPresses
+import scans
 from figures import Figure, append
 from motion import ObservedMouse
 from paging import PagedOut
 from programs import Programs
 
-# Starting a command is slow, and its figure lies far from its target.
-PRESSES, QUICK_PRESSES, COMMAND_PRESSES = 200, 150, 30
+# Starting a command is slow.
+PRESSES, COMMAND_PRESSES = 400, 30
 
 # Dispatch's spare workers exit 5 s after their last work.
 WORKER_EXIT_SECONDS = 6
@@ -42,35 +42,26 @@ def measure(programs: Programs) -> Iterator[Figure]:
     for path in (*map(Path, SHELL_FILES), programs.tools / "announce"):
         move_to_memory(path)
     # A new device wakes every debounced, so all are made before anything is measured.
-    observed, counted, pressed = ObservedMouse(programs), CountedDaemon(programs), CountedPresses(programs)
-    paged, delays, others = PagedOut(programs), latency.Delays.start(programs), latency.Others.start(programs)
-    sized = [delays.key, delays.multitouch, delays.client, others.command, delays.relay, delays.tslib]
-    sized += [others.interception, others.triggerhappy]
+    observed, paged = ObservedMouse(programs), PagedOut(programs)
+    command, triggerhappy = latency.start_command(programs), latency.start_triggerhappy(programs)
+    sized = [latency.start_filter(programs, "multitouch", latency.MULTITOUCH), command, triggerhappy]
 
-    medians = latency.medians(programs, [*delays, others.interception], PRESSES)
-    medians |= latency.medians(programs, [others.command, others.triggerhappy], COMMAND_PRESSES)
-    yield from delays.figures(medians)
-    yield from others.figures(medians, delays.relay)
+    times = latency.timings(programs, sized, COMMAND_PRESSES)
+    yield latency.compare(times, "Press to command", command, triggerhappy, limit=0.5, aim=0.25)
     workers_gone = time.monotonic() + WORKER_EXIT_SECONDS
     yield from footprint.memory(sized)
     yield observed.measure()
-    yield from counted.measure()
-    yield from pressed.measure()
     time.sleep(max(0, workers_gone - time.monotonic()))
     yield from footprint.wake_ups(sized)
     # Last, since it empties the page cache.
     yield from paged.measure()
 
 
-def measure_delays(programs: Programs) -> list[Figure]:
-    delays = latency.Delays.start(programs)
-    return delays.figures(latency.medians(programs, list(delays), QUICK_PRESSES))
-
-
 if __name__ == "__main__":
     parts: dict[str, Callable[[Programs], Iterable[Figure]]] = {
         "guest": measure,
-        "delays": measure_delays,
+        "delays": lambda programs: latency.short_paths(programs, PRESSES),
+        "scans": scans.measure,
         "history-delay": disks.measure_delay,
         "writes": disks.measure_writes,
     }

@@ -1,4 +1,4 @@
-"""Histories of any length, and the time that `history --at` takes in them.
+"""Histories of any length, and the time that it takes to read them.
 
 As a program, histories.py BINARY STATE makes a state folder whose history is full.
 """
@@ -94,14 +94,23 @@ def look_up(binary: Path, state: Path, at: datetime) -> float:
     return elapsed * 1e6
 
 
-def measure(binary: Path, scratch: Path) -> Figure:
+def seconds_for(*command: str | Path) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def measure(binary: Path, scratch: Path) -> Iterator[Figure]:
     middles = {}
     for count in MANY_EVENTS, FEW_EVENTS:
         write(binary, scratch / str(count), count)
         middles[scratch / str(count)] = datetime.fromtimestamp(int(time.time()) - SECONDS_APART * count // 2, UTC)
     runs = [[look_up(binary, state, at) for state, at in middles.items()] for _ in range(TIMED_RUNS)]
     many, few = map(min, zip(*runs, strict=True))
-    return ratio(f"`history --at` among {MANY_EVENTS:,} events against {FEW_EVENTS:,}", many, few, "us", limit=2)
+    yield ratio(f"`history --at` among {MANY_EVENTS:,} events against {FEW_EVENTS:,}", many, few, "us", limit=2)
+    for command, limit in (["history", "--csv"], 7.7), (["report"], 2.7):
+        seconds = seconds_for(binary, *command, "--state-dir", scratch / str(MANY_EVENTS))
+        yield Figure(f"`{' '.join(command)}` of {MANY_EVENTS:,} events", seconds, " s", limit)
 
 
 if __name__ == "__main__":

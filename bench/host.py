@@ -28,14 +28,13 @@ def more_events(binary: Path, scratch: Path) -> Iterator[Figure]:
 
 
 def measure(part: str, binary: Path, tools: Path, scratch: Path) -> Iterator[Figure]:
-    if part in ("host", "instructions"):
-        yield from instructions.measure(binary, tools, scratch)
     if part == "host":
+        yield from instructions.measure(binary, tools, scratch)
         yield from loading.measure(binary, scratch)
         yield from more_events(binary, scratch)
     if part == "store":
         yield from syncs.measure(binary, scratch)
-        yield histories.measure(binary, scratch)
+        yield from histories.measure(binary, scratch)
 
 
 if __name__ == "__main__":

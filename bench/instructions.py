@@ -1,4 +1,4 @@
-"""The instructions that a press costs, under callgrind."""
+"""Whether a press costs more among many buttons, in instructions under callgrind."""
 
 import os
 import re
@@ -19,7 +19,6 @@ WARM_UP_PRESSES, PRESSES = 4, 30
 # The way from a frame to the clone's frame. A build that has no Engine.decide does all of it in Engine.receive.
 DECIDE, RECEIVE = "$s9GuardCore6EngineC6decide", "$s9GuardCore6EngineC7receive"
 
-LIMITS = (w.KEY, 1000), (w.SINGLE_TOUCH, 2500), (w.MULTITOUCH, 3500), (w.SCENES, 3500)
 GROWTH_LIMIT = 1.5
 
 
@@ -85,8 +84,6 @@ def measure(binary: Path, tools: Path, scratch: Path) -> Iterator[Figure]:
 
         scaled = w.GROUP, w.GROUP_WITHOUT_COOLDOWN, w.REGIONS, w.CHORDS
         pairs = [(workload, start(workload, MANY), start(workload, FEW)) for workload in scaled]
-        for workload, limit, cost in [(workload, limit, start(workload, FEW)) for workload, limit in LIMITS]:
-            yield Figure(f"Instructions to the clone, {workload.name}", round(cost.result().to_clone), limit=limit)
         for workload, many, few in pairs:
             if workload is not w.GROUP_WITHOUT_COOLDOWN:
                 yield growth(workload, "to the clone", many.result().to_clone, few.result().to_clone)

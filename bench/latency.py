@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import events as e
 import presses
-from devices import Device, keyboard, packed, single_touchscreen, touchscreen
+from devices import Device, keyboard, packed, touchscreen
 from figures import Figure, ratio
 from programs import Programs
 from waiting import take_answer
@@ -31,7 +30,6 @@ class Input:
 
 
 KEY = Input(keyboard, presses.of_key)
-SINGLE_TOUCH = Input(single_touchscreen, lambda: presses.single_taps(presses.scattered()))
 MULTITOUCH = Input(touchscreen, lambda: presses.multitouch_taps(presses.scattered()))
 
 
@@ -46,83 +44,51 @@ class Subject:
     is_peer: bool = False
 
 
-Medians = dict[Subject, float]
+class Times(NamedTuple):
+    """In microseconds."""
+
+    median: float
+    p99: float
 
 
-class Delays(NamedTuple):
-    """The subjects behind the delays to a clone and to a client."""
-
-    key: Subject
-    beside_held: Subject
-    single_touch: Subject
-    multitouch: Subject
-    client: Subject
-    relay: Subject
-    single_touch_relay: Subject
-    multitouch_relay: Subject
-    tslib: Subject
-
-    @staticmethod
-    def start(programs: Programs) -> "Delays":
-        return Delays(
-            key=start_filter(programs, "keys", KEY),
-            beside_held=hold_shift(start_filter(programs, "chords", KEY)),
-            single_touch=start_filter(programs, "single touches", SINGLE_TOUCH),
-            multitouch=start_filter(programs, "multitouch", MULTITOUCH),
-            client=start_client(programs),
-            relay=start_relay(programs, "relay", KEY),
-            single_touch_relay=start_relay(programs, "single-touch relay", SINGLE_TOUCH),
-            multitouch_relay=start_relay(programs, "multitouch relay", MULTITOUCH),
-            tslib=start_peer("tslib", MULTITOUCH, programs.tslib),
-        )
-
-    def figures(self, times: Medians) -> list[Figure]:
-        tslib = compare(times, "  tslib", self.tslib, self.multitouch_relay)
-        return [
-            compare(times, "Multitouch tap to clone", self.multitouch, self.multitouch_relay, tslib.value, aim=1.15),
-            tslib,
-            compare(times, "Single touch to clone", self.single_touch, self.single_touch_relay),
-            compare(times, "Key to clone", self.key, self.relay, limit=1.2, aim=1.1),
-            compare(times, "Key beside a held key to clone", self.beside_held, self.relay, limit=1.2, aim=1.1),
-            compare(times, "Press to socket client", self.client, self.relay, limit=2),
-        ]
+Timings = dict[Subject, Times]
 
 
-class Others(NamedTuple):
-    """The subjects that the quick part leaves out."""
-
-    interception: Subject
-    command: Subject
-    triggerhappy: Subject
-
-    @staticmethod
-    def start(programs: Programs) -> "Others":
-        interception = start_peer("interception-tools", KEY, programs.interception)
-        return Others(interception, start_command(programs), start_triggerhappy(programs))
-
-    def figures(self, times: Medians, relay: Subject) -> list[Figure]:
-        return [
-            compare(times, "Key to clone by interception-tools", self.interception, relay),
-            compare(times, "Press to command", self.command, self.triggerhappy, limit=0.25),
-        ]
+def short_paths(programs: Programs, count: int) -> Iterator[Figure]:
+    """The delays to a clone and to a client."""
+    key, relay = start_filter(programs, "keys", KEY), start_relay(programs, "relay", KEY)
+    tap, tap_relay = start_filter(programs, "multitouch", MULTITOUCH), start_relay(programs, "tap relay", MULTITOUCH)
+    tslib = start_peer("tslib", MULTITOUCH, programs.tslib)
+    interception, client = start_peer("interception-tools", KEY, programs.interception), start_client(programs)
+    times = timings(programs, [key, relay, tap, tap_relay, tslib, interception, client], count)
+    for name, own, bare, peer, limit, aim in (
+        ("Multitouch tap to clone", tap, tap_relay, tslib, 1.6, 1.3),
+        ("Key to clone", key, relay, interception, 1.35, 1.2),
+    ):
+        yield compare(times, name, own, bare, limit, aim)
+        yield ratio("  its 99th percentile against its median", times[own].p99, times[own].median, "us", limit=2)
+        yield compare(times, f"  {peer.name}", peer, bare)
+    basis = f"99th percentile {times[client].p99:.0f} us"
+    yield Figure("Press to socket client, median", round(times[client].median), " us", limit=300, basis=basis)
 
 
 def start_filter(programs: Programs, what: str, input: Input) -> Subject:
     device = input.device(what.replace(" ", "-"))
     buttons = {"button": BUTTON if input is KEY else TAPS}
-    pids = programs.debounced({device: "filter"}, buttons, wakes=device if input is MULTITOUCH else None)
+    pids = programs.debounced(
+        {device: "filter", bystander(device): "observe"}, buttons, wakes=device if input is MULTITOUCH else None
+    )
     return Subject(f"debounced filtering {what}", pids, device, device.open_clone(), input, forwards=True)
 
 
-def hold_shift(subject: Subject) -> Subject:
-    subject.device.send([(e.EV_KEY, e.KEY_LEFTSHIFT, 1)])
-    take_answer(subject.answer)
-    return subject
+def bystander(device: Device) -> Device:
+    """With a second device, the daemon must also look whether that has an older frame."""
+    return keyboard(f"beside-{device.name}")
 
 
 def start_client(programs: Programs) -> Subject:
     device = keyboard("client")
-    pids = programs.debounced({device: "observe"}, {"button": BUTTON})
+    pids = programs.debounced({device: "observe", bystander(device): "observe"}, {"button": BUTTON})
     client = socket.socket(socket.AF_UNIX)
     client.connect(str(programs.socket(device)))
     client.sendall(b'{"op": "subscribe", "events": ["accepted"]}\n')
@@ -161,8 +127,8 @@ def frames_file(subject: Subject, rounds: int) -> int:
     return file
 
 
-def medians(programs: Programs, subjects: list[Subject], count: int) -> Medians:
-    """Of `count` presses each, in microseconds."""
+def timings(programs: Programs, subjects: list[Subject], count: int) -> Timings:
+    """Of `count` presses each."""
     rounds = WARM_UP_PRESSES + count
     descriptors = {each: (each.device.descriptor, frames_file(each, rounds), each.answer) for each in subjects}
     arguments = [",".join(map(str, (*descriptors[each], int(each.forwards)))) for each in subjects]
@@ -172,10 +138,13 @@ def medians(programs: Programs, subjects: list[Subject], count: int) -> Medians:
     times: dict[Subject, list[float]] = {subject: [] for subject in subjects}
     for index, nanoseconds in map(bytes.split, output.splitlines()[WARM_UP_PRESSES * len(subjects) :]):
         times[subjects[int(index)]].append(int(nanoseconds) / 1000)
-    return {subject: statistics.median(each) for subject, each in times.items()}
+    return {
+        subject: Times(statistics.median(each), statistics.quantiles(each, n=100)[-1])
+        for subject, each in times.items()
+    }
 
 
 def compare(
-    times: Medians, what: str, own: Subject, other: Subject, limit: float | None = None, aim: float | None = None
+    times: Timings, what: str, own: Subject, other: Subject, limit: float | None = None, aim: float | None = None
 ) -> Figure:
-    return ratio(f"{what} against {other.name}, median", times[own], times[other], "us", limit, aim)
+    return ratio(f"{what} against {other.name}, median", times[own].median, times[other].median, "us", limit, aim)

@@ -27,12 +27,13 @@ class Programs:
         wakes: Device | None = None,
         settings: Mapping[str, object] | None = None,
         state: Path | None = None,
+        entry: Mapping[str, object] | None = None,
     ) -> list[int]:
         """The entry of `wakes` has a `wake` whose time does not come. `settings` are for the top of the file."""
         first = next(iter(access))
         config, socket = self.folder / f"{first.name}.yaml", self.socket(first)
         entries: dict[str, dict[str, object]] = {
-            device.name: {"name": device.name, "access": mode} for device, mode in access.items()
+            device.name: {"name": device.name, "access": mode, **(entry or {})} for device, mode in access.items()
         }
         if wakes:
             entries[wakes.name]["wake"] = {"after": "10m"}

@@ -87,15 +87,6 @@ def centres() -> Iterator[Place]:
     return itertools.cycle(itertools.chain(*zip(*halves, strict=True)))
 
 
-def two_scenes(count: int) -> list[Settings]:
-    """Even columns are one scene and odd columns another. Each region leads to the scene that it is not in."""
-    scenes = "default", "other"
-    return [
-        region | {"scenes": [scenes[index % 2]], "set_scene": scenes[1 - index % 2]}
-        for index, region in enumerate(grid(count))
-    ]
-
-
 def chords(count: int) -> list[Settings]:
     return [{"key": f"{first}+{second}"} for first, second in PAIRS[:: MANY // count]]
 
@@ -111,24 +102,10 @@ def on_grid(name: str, buttons: Callable[[int], list[Settings]]) -> Workload:
 
 
 KEYBOARD = header([], {e.EV_KEY: [*CHORD_KEYS, e.KEY_F13]})
-SINGLE_SCREEN = screen(e.ABS_X, e.ABS_Y)
 MULTITOUCH_SCREEN = screen(
     e.ABS_X, e.ABS_Y, e.ABS_MT_SLOT, e.ABS_MT_POSITION_X, e.ABS_MT_POSITION_Y, e.ABS_MT_TRACKING_ID
 )
-ANYWHERE: list[Settings] = [{"region": "anywhere"}]
 
-KEY = Workload("key down", KEYBOARD, lambda _: [{"key": "KEY_F13"}], presses.of_key)
-SINGLE_TOUCH = Workload(
-    "single touch down", SINGLE_SCREEN, lambda _: ANYWHERE, lambda: presses.single_taps(presses.scattered())
-)
-MULTITOUCH = Workload(
-    "multitouch down",
-    MULTITOUCH_SCREEN,
-    lambda _: ANYWHERE,
-    lambda: presses.multitouch_taps(presses.scattered()),
-    entry={"wake": {"after": "10m"}},
-)
-SCENES = on_grid(f"a touch with set_scene among {FEW} regions", two_scenes)
 REGIONS = on_grid("regions", grid)
 GROUP = on_grid("buttons of one group", lambda count: grid(count, group="all"))
 GROUP_WITHOUT_COOLDOWN = on_grid("buttons of one group with cooldown: 0", lambda n: grid(n, group="all", cooldown=0))

@@ -6,10 +6,16 @@
 #include <linux/uinput.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
+#include <time.h>
 
 // The macros name the right fields for either width of time_t.
 static inline int64_t evdev_microseconds(const struct input_event *event) {
     return (int64_t)event->input_event_sec * 1000000 + (int64_t)event->input_event_usec;
+}
+
+static inline int evdev_use_monotonic_clock(int fd) {
+    int clock = CLOCK_MONOTONIC;
+    return ioctl(fd, EVIOCSCLOCKID, &clock);
 }
 
 // Has the kernel deliver only the codes of `type` whose bits are set.

@@ -4,7 +4,7 @@ import pytest
 
 from support.program import ROOT, debounced, write
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")]
 BLOCKS = [
     pytest.param(block, id=f"{page.name}-{index}")
     for page in sorted(PAGES)

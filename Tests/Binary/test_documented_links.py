@@ -7,7 +7,7 @@ import pytest
 
 from support.program import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def prose(page: Path) -> str:
@@ -32,6 +32,10 @@ def broken_links(page: Path) -> list[str]:
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_each_link_resolves(page):
     assert broken_links(page) == []
+
+
+def test_the_manual_can_be_finished():
+    assert sum(len(page.read_text().split()) for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]) <= 18_000
 
 
 def test_a_missing_file_or_heading_is_found(folder):

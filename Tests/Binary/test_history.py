@@ -45,7 +45,7 @@ def test_the_table_tells_what_happened(past):
     past.add("stop")
     past.add("start", version="1.1", clean=True)
     time = "2026-03-02 15:02:00.250"
-    assert rows(past.ask("history", zone="Europe/Berlin")) == [
+    assert rows(past.ask("history", "--requests", zone="Europe/Berlin")) == [
         "# TIME BUTTON GAP VERDICT REASON",
         "2026-03-02 15:00:00.000 start version 1.0",
         f"1 {time} pay accepted",
@@ -271,7 +271,7 @@ def test_what_the_daemon_stores_can_be_read_while_it_runs_and_after_a_crash(daem
     assert "failed, exit 3, took" in ask("history", "pay")
     daemon.start(config, "--input", write(folder / "none.evemu", touches())).ok("disable", button="pay")
     assert daemon.stop() == 0
-    table = ask("history")
+    table = ask("history", "--requests")
     assert "crash or power cut" in table and re.search(rf"disable, by .*uid {os.geteuid()}", table)
     assert table.split()[-1] == "stop"
     assert "1 cooldown" in ask("report")

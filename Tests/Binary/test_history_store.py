@@ -246,7 +246,7 @@ def test_the_queries_in_the_manual_find_rows(daemon):
     client.ok("disable", button="a")
     client.trigger("a")
     daemon.stop()
-    queries = re.findall(r"^```sql\n(.*?)^```", (ROOT / "docs/history-store.md").read_text(), re.M | re.S)
+    queries = re.findall(r"^```sql\n(.*?)^```", (ROOT / "docs/internals/storage.md").read_text(), re.M | re.S)
     assert [len(query(daemon, sql)) for sql in queries] == [1, 1]
 
 

@@ -10,7 +10,7 @@ import pytest
 from support import evemu
 from support.client import Client
 from support.faults import run_to_end
-from support.program import BINARY, run, write
+from support.program import BINARY, buttons, run, write
 from support.recovery import SANITIZED, Subject, can_judge_memory, keyed
 from support.wait import wait_for
 
@@ -144,6 +144,20 @@ def test_a_client_that_asks_and_never_reads_is_dropped_at_1_mib(daemon):
             client.send(json.dumps({"op": "status", "id": "x" * 50_000}).encode() + b"\n")
     daemon.wait_for_log("limit of 1 MiB")
     subject.assert_recovered()
+
+
+def test_stalled_subscribers_are_bounded_together_and_one_that_reads_stays(daemon):
+    client = daemon.start(buttons(**{"b" * 60: {"enabled": False}}))
+    reader, stalled = daemon.subscribe(), [daemon.subscribe() for _ in range(100)]
+    for _ in range(4000):
+        client.trigger("b" * 60)
+        reader.event("rejected")
+        if "all backlogs together" in daemon.log():
+            break
+    assert "limit of 8 MiB" in daemon.log() and "limit of 1 MiB" not in daemon.log()
+    client.trigger("b" * 60)
+    reader.event("rejected")
+    assert len(stalled) > daemon.log().count("dropped a client")
 
 
 def test_locks_past_64_are_refused_and_the_rest_go_with_their_holder(daemon):

@@ -181,8 +181,8 @@ def test_tables_and_why_show_codes_states_and_arming(daemon, folder):
     status = daemon.cli("status").stdout
     assert "ready, armed" in status and "switched on" in status
     metrics = daemon.cli("status", "--prometheus").stdout
-    for reason in "partial", "unconfirmed", "not-together", "reversed", "cooldown", "unsaved":
-        assert f'debounced_rejected_total{{button="lid",reason="{reason}"}} 0' in metrics
+    assert 'reason="partial"} ' in metrics and 'reason="unconfirmed"} ' in metrics
+    assert 'button="lid",reason="partial"' not in metrics
     daemon.stop()
     table = debounced("history", "--state-dir", daemon.state).stdout
     assert f'(code "{CODE}")' in table and "90210" not in table and "accepted  on" in table

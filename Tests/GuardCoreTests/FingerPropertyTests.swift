@@ -107,8 +107,18 @@ struct FingerPropertyTests {
             #expect(stuck == 0 && owedReleases == 0, "seed \(seed)")
             var trial = entry
             trial.access = .trial
-            #expect(play(seed: seed, on: device, as: trial).events == outcome.events, "seed \(seed)")
+            let tried = play(seed: seed, on: device, as: trial).events
+            #expect(tried == outcome.events.map(\.delivered), "seed \(seed)")
         }
         #expect(met.isSuperset(of: ["stuck", "forwarded", "idle", "extra-finger", "too-short", "hold", "quiet"]))
+    }
+}
+
+extension Event {
+    /// A trial differs from a filter only in that the desktop gets every press.
+    fileprivate var delivered: Event {
+        guard var verdict, verdict.isDelivered != nil else { return self }
+        verdict.isDelivered = true
+        return Event(seq: seq, time: time, body: .verdict(verdict))
     }
 }

@@ -7,7 +7,7 @@ struct MixedPropertyTests {
         [
             // Other tests have the settings that give the rest.
             Reason.allCases.filter {
-                ![.extraFinger, .unconfirmed, .notTogether, .reversed, .partial].contains($0)
+                ![.extraFinger, .unconfirmed, .notTogether, .reversed, .partial, .stale].contains($0)
             }.map(\.rawValue),
             ChangingConfiguration.Change.allCases.map { "reload \($0)" },
             ["enable", "disable", "reset", "lock", "unlock", "done", "scene", "sleep", "subscribe", "leave"].map {

@@ -63,7 +63,7 @@ def pay_twice(glass, app, turn):
 
     def is_paid():
         client.ok("reset", button="pay")
-        return clicks_of(glass, app, PAY, turn) == 1 and client.button("pay")["state"] == "busy"
+        return clicks_of(glass, app, PAY, turn) == 1 and client.button("pay").get("reason") == "busy"
 
     with closing(Client(SOCKET)) as client:
         wait_for(is_paid, "Pay to be recognised", SLOW)

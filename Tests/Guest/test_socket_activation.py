@@ -8,7 +8,7 @@ import pytest
 from support.client import Client
 from support.desktop import clone_identity, clones_of
 from support.program import buttons, run
-from support.service import CONFIG_FILE, SOCKET, stored_descriptors, unit_property, unit_setting
+from support.service import CONFIG_FILE, SOCKET, forget_last_good, stored_descriptors, unit_property, unit_setting
 from support.uinput import Keyboard
 from support.wait import wait_for
 
@@ -57,6 +57,7 @@ def test_a_client_that_connects_during_a_restart_is_answered(listening):
 
 
 def test_a_bad_configuration_turns_clients_away_until_it_is_mended(listening):
+    forget_last_good()
     CONFIG_FILE.write_text("nonsense: 1\n")
     with contextlib.closing(Client(SOCKET)) as client:
         client.wait_until_dropped()

@@ -9,9 +9,12 @@ from evdev import ecodes as e
 
 from support.desktop import clone_identity, clones_of
 from support.program import run
-from support.service import CONFIG_FILE, SOCKET, crash, stored_descriptors, unit_property
+from support.service import CONFIG_FILE, SOCKET, crash, forget_last_good, stored_descriptors, unit_property
 from support.uinput import Keyboard, ProtocolAScreen, SlottedScreen
 from support.wait import wait_for
+
+# A filtered device has its clone stored, and a descriptor for its queue.
+EACH = 2
 
 
 def filtering(*phys, entry="d"):
@@ -43,7 +46,7 @@ def test_the_desktop_keeps_each_clone_through_a_reload_a_restart_and_a_crash(ser
     screen, listed = plug(SlottedScreen, phys="screen"), plug(ProtocolAScreen, phys="screen")
     devices = first, twin, screen, listed
     with service_with(filtering("keys", "screen")):
-        wait_for(lambda: stored_descriptors() == 4, "the clones to be stored")
+        wait_for(lambda: stored_descriptors() == 4 * EACH, "the clones to be stored")
         clones = {device: clones_of(device.path)[0] for device in devices}
         desktop.open(*(device.path for device in devices), *clones.values())
 
@@ -78,11 +81,11 @@ def test_the_desktop_keeps_each_clone_through_a_reload_a_restart_and_a_crash(ser
         assert keys(desktop, clones[first]) == strokes("KEY_A", "KEY_A", "KEY_C")
         assert keys(desktop, clones[twin]) == strokes("KEY_B", "KEY_B", "KEY_D")
         assert keys(desktop, first.path) == keys(desktop, twin.path) == desktop.events("DEVICE_REMOVED") == []
-        assert stored_descriptors() == 4
+        assert stored_descriptors() == 4 * EACH
 
         twin.unplug()
         desktop.wait_for("DEVICE_REMOVED", node=clones[twin])
-        wait_for(lambda: stored_descriptors() == 3, "systemd to let go of the clone")
+        wait_for(lambda: stored_descriptors() == 3 * EACH, "systemd to let go of the clone")
     for clone in clones.values():
         desktop.wait_for("DEVICE_REMOVED", node=clone)
 
@@ -106,7 +109,7 @@ def test_while_starts_fail_the_sources_work_and_then_only_clones_that_still_fit_
     kept, replugged, freed = (plug(Keyboard, phys=phys) for phys in ("kept", "replugged", "freed"))
     changed = plug(SlottedScreen, phys="changed")
     with service_with(filtering("kept", "replugged", "freed", "changed")):
-        wait_for(lambda: stored_descriptors() == 4, "the clones to be stored")
+        wait_for(lambda: stored_descriptors() == 4 * EACH, "the clones to be stored")
         before = {clone_identity(device) for device in (kept, replugged, changed)}
         source, clone = read(kept.path), read(*clones_of(kept.path))
         kept.down(e.KEY_A)
@@ -129,9 +132,10 @@ def test_while_starts_fail_the_sources_work_and_then_only_clones_that_still_fit_
         wait_until_read(3)
         assert [clone_identity(each) in before for each in (kept, replugged, changed)] == [True, False, False]
         assert read(*clones_of(changed.path)).absinfo(e.ABS_MT_POSITION_X).max == 1999
-        assert (clones_of(freed.path), stored_descriptors()) == ([], 3)
+        assert (clones_of(freed.path), stored_descriptors()) == ([], 3 * EACH)
 
-        # No start follows a wrong configuration.
+        # No start follows a wrong configuration that has no last good one.
+        forget_last_good()
         CONFIG_FILE.write_text("nonsense: 1\n")
         run("systemctl", "restart", "debounced", status=1)
         wait_for(lambda: not clones_of(kept.path), "the clones to go")

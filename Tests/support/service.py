@@ -34,6 +34,11 @@ def crash():
     wait_for(lambda: unit_property("MainPID") != killed and unit_property("SubState") == "running", "the restart")
 
 
+def forget_last_good():
+    for copy in STATE.glob("last-good-*"):
+        copy.unlink()
+
+
 def clear_state():
     shutil.rmtree(STATE, ignore_errors=True)
 

@@ -97,6 +97,7 @@ export type Reason =
   | "unconfirmed"
   | "unsaved"
   | "hidden"
+  | "stale"
   // end
   ;
 

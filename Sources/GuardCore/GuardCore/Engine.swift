@@ -48,6 +48,11 @@ package final class Engine {
         rules.assertInvariants()
     }
 
+    /// Says what the real time is, while input of the past is being judged.
+    package func setPresent(_ time: Moment) { rules.present = time }
+
+    package func setConfigurationHash(_ hash: String) { rules.reporter.configurationHash = hash }
+
     package var now: Moment { rules.now }
     package var nextDeadline: Moment? { rules.nextDeadline }
 
@@ -98,8 +103,10 @@ package final class Engine {
     // MARK: Devices
 
     /// `state` lists what is down already, which is ignored. With `isInUse`, it may be in the middle of a scan.
+    /// A stand-in brings the missed input of a device that is attached already.
     package func attach(
-        _ description: DeviceDescription, entry: DeviceEntry, state: [InputEvent] = [], isInUse: Bool = false
+        _ description: DeviceDescription, entry: DeviceEntry, state: [InputEvent] = [], isInUse: Bool = false,
+        isStandIn: Bool = false
     ) -> Device {
         lastDeviceID &+= 1
         let device = Device(description, entry: entry, id: lastDeviceID, rules: rules)
@@ -107,10 +114,10 @@ package final class Engine {
         device.takeSteps(of: steppedAxes)
         rules.sleep.deviceCame(device.id, entry: entry)
         rules.stuck.deviceCame(device.id, entry: entry)
-        rules.reporter.deviceCame(device.id, named: entry.name)
+        rules.reporter.deviceCame(device.id, named: entry.name, isAnnounced: !isStandIn)
         device.adopt(state)
         if isInUse { device.doubtFirstKeys() }
-        device.lookAtSwitches(.always)
+        if !isStandIn { device.lookAtSwitches(.always) }
         flushClones()
         return device
     }

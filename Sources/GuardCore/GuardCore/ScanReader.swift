@@ -90,7 +90,7 @@ final class ScanReader {
         end(isWhole: settings.terminators.isEmpty)
     }
 
-    func doubtFirstKeys() { tailEnd = rules.now + settings.openingDoubt }
+    func doubtFirstKeys() { tailEnd = (settings.isTyped ? rules.now : rules.present) + settings.openingDoubt }
 
     /// What follows lost events, or keys that were down at the opening, is the tail of some code.
     func adopt(_ state: [InputEvent], hasLostEvents: Bool) {

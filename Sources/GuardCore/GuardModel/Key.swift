@@ -32,6 +32,8 @@ public enum Key: Hashable, Comparable, Sendable {
     }
 
     public var isStep: Bool { if case .step = self { true } else { false } }
+    /// A clone passes switches and axes on as they come.
+    public var isAlwaysForwarded: Bool { if case .axis = self { true } else { isToggle } }
     public var isToggle: Bool { if case .toggle = self { true } else { false } }
 
     /// Switches and axes have a position, which a clone must always follow.

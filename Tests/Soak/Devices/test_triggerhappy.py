@@ -1,4 +1,4 @@
-"""Each row of the table in docs/recipes.md, with Debian's triggerhappy and the daemon reading the same devices.
+"""Each row of the table in docs/buttons.md, with Debian's triggerhappy and the daemon reading the same devices.
 
 `scripts/soak` unpacks triggerhappy for it.
 """
@@ -20,7 +20,7 @@ from support.wait import wait_for
 PEER = ROOT / ".build/triggerhappy/usr/sbin"
 pytestmark = pytest.mark.skipif(not PEER.is_dir(), reason=f"triggerhappy is not unpacked in {PEER}")
 
-TABLE = (ROOT / "docs/recipes.md").read_text().split("| Trigger | Button |")[1].split("\n\n")[0]
+TABLE = (ROOT / "docs/buttons.md").read_text().split("| Trigger | Button |")[1].split("\n\n")[0]
 ROWS = {triggers.replace("`", ""): button for triggers, button in re.findall(r"^\| (`.*?`) \| `(.*?)` \|", TABLE, re.M)}
 
 MANY = range(4, 1000)

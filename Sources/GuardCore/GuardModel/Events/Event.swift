@@ -28,6 +28,10 @@ public struct Verdict: Equatable, Sendable {
     public var code: String?
     public var key: Key?
     public var point: Point?
+    /// Whether the desktop got the press. It is nil where the verdict is not what decides that.
+    public var isDelivered: Bool?
+    /// It is the hash of the configuration that judged it.
+    public var configuration: String?
 
     public init(button: String, device: String?) {
         self.button = button
@@ -84,6 +88,8 @@ public struct Event: Equatable, Sendable {
         case stuck(device: String, button: String?, isDown: Bool)
         /// A contact that was rejected has reached the clone after all.
         case forwarded(button: String, device: String?)
+        /// A contact has moved too far to be a tap.
+        case dragged(button: String, device: String?)
         case idle(scene: String)
         case scene(String)
         case reload(succeeded: Bool)

@@ -7,7 +7,7 @@ public enum Reason: String, CaseIterable, Sendable {
     case reversed, partial
     case asleep, superseded, cancelled, disabled, locked, once
     case noListener = "no-listener"
-    case busy, sibling, cooldown, quiet, limit, unconfirmed, unsaved, hidden
+    case busy, sibling, cooldown, quiet, limit, unconfirmed, unsaved, hidden, stale
 
     /// The manual lists this, and `why` says it.
     public var meaning: String {
@@ -34,6 +34,7 @@ public enum Reason: String, CaseIterable, Sendable {
         case .unconfirmed: "It was a first gesture, or came too soon or too late after one."
         case .unsaved: "The state cannot be read, or a durable press cannot be stored; see debounced status."
         case .hidden: "It does not exist in the current scene."
+        case .stale: "The press came while the daemon was away, and was over 10 s old when it returned."
         }
     }
 }

@@ -2,6 +2,8 @@ import GuardModel
 
 /// Every guard, in the order in which they give their reasons.
 enum Guard: UInt8, CaseIterable {
+    /// The press has waited too long for the daemon.
+    case stale
     case disabled, locked
     /// The stored state could not be read, and the action depends on it.
     case unknown
@@ -32,6 +34,7 @@ enum Guard: UInt8, CaseIterable {
 
     var reason: Reason {
         switch self {
+        case .stale: .stale
         case .disabled: .disabled
         case .locked: .locked
         case .unknown: .unsaved
@@ -48,6 +51,7 @@ enum Guard: UInt8, CaseIterable {
 
     func stops(_ attempt: Attempt) -> Bool {
         switch self {
+        case .stale: attempt == .gesture || attempt == .again || attempt == .gathering
         case .disabled: true
         case .locked, .unknown: attempt != .force
         case .once, .noListener: attempt != .force && attempt != .again
@@ -62,7 +66,9 @@ enum Guard: UInt8, CaseIterable {
     /// It returns false where the settings leave it off, so that a press need not ask it.
     func isSet(on action: ActionSettings, of button: ButtonSettings) -> Bool {
         switch self {
-        case .disabled, .locked, .busy, .noRoom, .stopping: true
+        case .stale, .disabled, .locked, .busy, .noRoom: true
+        // Where every press counts, as of coins, another button's command must not cost one.
+        case .stopping: action.whileBusy != .parallel || action.isDurable || action.isAwaited
         case .unknown: action.once || action.limit ?? action.sharedLimit != nil || action.isAwaited || action.isDurable
         case .once: action.once
         case .noListener: action.ack != nil

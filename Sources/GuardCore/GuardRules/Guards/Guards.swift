@@ -13,6 +13,8 @@ final class Guards {
         var confirmation: Confirmation = Confirmation()
     }
 
+    private static let oldestPress: Interval = .seconds(10)
+
     private let timers: Timers
     private let buttons: Buttons
     private let staleButtons: StaleButtons
@@ -227,6 +229,7 @@ final class Guards {
     @inline(__always)
     private func end(of cause: Guard, on action: ActionID, in scope: TimerScope?, gesture: Gesture.ID) -> Moment {
         switch cause {
+        case .stale: timers.now + Guards.oldestPress < timers.present ? .never : .longAgo
         case .disabled: lasting.isEnabled(action) ? .longAgo : .never
         case .locked: locks.end(on: action)
         case .unknown: saves.isStateKnown ? .longAgo : .never

@@ -287,6 +287,12 @@ final class Verdicts {
         guard let button = press.button else { return }
         var verdict = reporter.verdict(on: button, press: press)
         verdict.block = Block(reason)
+        // A bounce is part of the press before it.
+        if isLive {
+            verdict.isDelivered =
+                reason == .chatter && press.source.access == .filter
+                ? false : forwarder.delivers(press, isAccepted: false)
+        }
         verdict.gap = gap
         verdict.sinceAccepted = buttons[button].actions.lazy.compactMap { self.last[$0].acceptance }.max().map {
             timers.now - $0
@@ -297,7 +303,8 @@ final class Verdicts {
     private func accept(_ gesture: Gesture, of action: ActionID, after leader: WorkID?) -> WorkID? {
         last[action].acceptance = timers.now
         guards.actionWasAccepted(action, at: timers.now)
-        let verdict = reporter.verdict(on: gesture, of: action)
+        var verdict = reporter.verdict(on: gesture, of: action)
+        verdict.isDelivered = delivery(of: gesture, by: action, isAccepted: true)
         let acceptance = announce(verdict, on: gesture)
         if isDurable(action), let acceptance { saves.keep(acceptance) }
         return work.begin(for: verdict, acceptance: acceptance, of: action, gesture: gesture, after: leader)
@@ -306,6 +313,7 @@ final class Verdicts {
     private func reject(_ gesture: Gesture, of action: ActionID, _ block: Block) {
         var verdict = reporter.verdict(on: gesture, of: action)
         verdict.block = block
+        verdict.isDelivered = delivery(of: gesture, by: action, isAccepted: false)
         reject(gesture, of: action, as: verdict)
     }
 
@@ -318,6 +326,11 @@ final class Verdicts {
         commands.run(
             Job(command, for: verdict, seq: seq),
             as: .onReject(button: verdict.button, action: buttons[action].settings.name))
+    }
+
+    private func delivery(of gesture: Gesture, by action: ActionID, isAccepted: Bool) -> Bool? {
+        guard isLive, buttons[action].settings.gesture == .press, !gesture.isRepeat else { return nil }
+        return gesture.press.flatMap { forwarder.delivers($0, isAccepted: isAccepted) }
     }
 
     private func announce(_ verdict: Verdict, on gesture: Gesture) -> Event? {

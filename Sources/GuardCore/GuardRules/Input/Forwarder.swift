@@ -78,6 +78,14 @@ public final class Forwarder {
 
     public func isForwarded(_ id: PressID) -> Bool { index(of: id).map { candidates[$0].isForwarded } ?? false }
 
+    /// Whether the desktop gets a press that has this verdict. It is nil where another action may yet withhold it.
+    func delivers(_ press: Press, isAccepted: Bool) -> Bool? {
+        guard press.source.access == .filter else { return press.source.access != .exclusive }
+        if isForwarded(press.id) || press.key?.isAlwaysForwarded == true { return true }
+        guard let button = press.button, isAccepted, !buttons[button].settings.consumes else { return false }
+        return buttons[button].pressActions.count == 1 ? true : nil
+    }
+
     @inline(__always)
     func pressCounted(_ press: Press, awaitedVerdicts: Int = 0, withholding: Withholding = .none) {
         guard press.source.isFiltered else { return }

@@ -133,7 +133,8 @@ final class Gestures {
     }
 
     func pressBecameDrag(_ press: Press) {
-        guard press.button != nil else { return }
+        guard let button = press.button else { return }
+        reporter.announceDrag(on: button, of: press.device)
         if let index = index(of: press.id) {
             followed[index].press = press
             if followed[index].holdsReached == 0 { _ = taps.finishRun(joinedBy: press, of: followed[index].button) }

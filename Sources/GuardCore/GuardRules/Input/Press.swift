@@ -22,6 +22,7 @@ public struct Source {
     public let id: DeviceID
     /// Whether it has a clone, if only on trial.
     public private(set) var isFiltered: Bool
+    let access: DeviceEntry.Access
     let isSteady: Bool
     public let watchesForStuck: Bool
 
@@ -29,6 +30,7 @@ public struct Source {
         self.id = id
         self.reach = reach
         isFiltered = entry.access.filters
+        access = entry.access
         isSteady = entry.isSteady
         watchesForStuck = entry.stuck != nil
     }

@@ -86,6 +86,10 @@ public final class Rules {
     }
 
     public var now: Moment { timers.now }
+    public var present: Moment {
+        get { max(timers.present, timers.now) }
+        set { timers.present = newValue }
+    }
     public var nextDeadline: Moment? { timers.next }
     /// Whether a payment or a ticket is under way.
     public var isWorkAwaited: Bool { work.isAnyAwaited || !gate.held.isEmpty }

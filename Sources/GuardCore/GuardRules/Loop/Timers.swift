@@ -51,6 +51,8 @@ final class Timers {
 
     /// It never goes back.
     private(set) var now: Moment
+    /// It is ahead of `now` only while input of the past is being judged.
+    var present: Moment = .longAgo
     private var entries: Buffer<Entry> = Buffer()
     private var freeSlots: Buffer<Int> = Buffer()
     private var heap: Buffer<Int> = Buffer()

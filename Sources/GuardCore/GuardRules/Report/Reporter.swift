@@ -2,6 +2,7 @@ import GuardModel
 
 /// Numbers the events, counts the verdicts, keeps secrets, and collects the effects for the driver.
 public final class Reporter {
+    public var configurationHash: String?
     var numbering: Numbering
     private let isLive: Bool
     private let buttons: Buttons
@@ -11,7 +12,7 @@ public final class Reporter {
     private var eventsAmongEffects: Int = 0
     /// They are listed by button.
     private var counts: Buffer<Counts> = Buffer()
-    private var deviceNames: Buffer<(device: DeviceID, name: String)> = Buffer()
+    private var deviceNames: Buffer<(device: DeviceID, name: String, isAnnounced: Bool)> = Buffer()
 
     init(mode: Mode, buttons: Buttons, timers: Timers, codes: ScannedCodes, lastSeq: UInt64) {
         numbering = Numbering(after: lastSeq)
@@ -41,15 +42,15 @@ public final class Reporter {
         return event
     }
 
-    public func deviceCame(_ device: DeviceID, named name: String) {
-        deviceNames.append((device, name))
-        if isLive { publish(.device(name, isPresent: true)) }
+    public func deviceCame(_ device: DeviceID, named name: String, isAnnounced: Bool) {
+        deviceNames.append((device, name, isAnnounced))
+        if isLive && isAnnounced { publish(.device(name, isPresent: true)) }
     }
 
     public func deviceLeft(_ device: DeviceID) {
         guard let index = deviceNames.firstIndex(where: { $0.device == device }) else { return }
-        let name = deviceNames.remove(at: index).name
-        if isLive { publish(.device(name, isPresent: false)) }
+        let (_, name, isAnnounced) = deviceNames.remove(at: index)
+        if isLive && isAnnounced { publish(.device(name, isPresent: false)) }
     }
 
     public func codeWasTooLong() { request(.codeLimitReached) }
@@ -63,6 +64,7 @@ public final class Reporter {
     /// An acceptance, as yet with nothing but its names and its code.
     func verdict(on button: ButtonID, press: Press?) -> Verdict {
         var verdict = Verdict(button: buttons[button].settings.name, device: name(of: press?.device))
+        verdict.configuration = configurationHash
         verdict.code = codes.text(of: press?.key)
         if buttons[button].settings.reveals && verdict.code == nil { verdict.key = press?.key }
         return verdict
@@ -78,6 +80,10 @@ public final class Reporter {
         verdict.isInterrupted = gesture.isInterrupted
         verdict.state = gesture.state
         return verdict
+    }
+
+    func announceDrag(on button: ButtonID, of device: DeviceID) {
+        if isLive { publish(.dragged(button: buttons[button].settings.name, device: name(of: device))) }
     }
 
     func announceForwarded(by button: ButtonID, on device: DeviceID) {

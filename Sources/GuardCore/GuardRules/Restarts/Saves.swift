@@ -7,6 +7,8 @@ public final class Saves {
     public private(set) var isDue: Bool = false
     /// It is false until the stored state has been read.
     public internal(set) var isStateKnown: Bool = false
+    /// The daemon is stopping.
+    var isLast: Bool = false
     /// The number that the next save will have.
     private(set) var next: UInt64 = 1
     private let isLive: Bool

@@ -33,6 +33,8 @@ public struct Shutdown {
 
     /// Drops what waits, and stops every command but those of releases.
     public func finish() {
+        rules.saves.isLast = true
+        if !Snapshots(rules).timers.isEmpty { rules.saves.request() }
         for button in rules.buttons.all {
             rules.dropWaiting(Selection(button: button))
             rules.switches.drop(button)

@@ -2,7 +2,7 @@ import GuardModel
 
 /// Gathers from the owners what must outlive the daemon, and gives it back to them at the next start.
 public struct Snapshots {
-    /// A shorter timer is over before the daemon is back, unless it is quick about it.
+    /// A shorter timer is stored only at a stop, since a write for each press would wear the disk.
     static let shortestKept: Interval = .seconds(2)
 
     private let rules: Rules
@@ -13,7 +13,8 @@ public struct Snapshots {
     var timers: [SavedTimer] {
         var running: [SavedTimer] = []
         for button in rules.buttons.all {
-            for action in rules.buttons[button].actions where rules.guards.keepsTimers(of: action) {
+            for action in rules.buttons[button].actions where rules.saves.isLast || rules.guards.keepsTimers(of: action)
+            {
                 running += timers(of: action)
             }
         }
@@ -92,7 +93,8 @@ public struct Snapshots {
         -> SavedTimer?
     {
         let settings = rules.buttons[action].settings
-        guard end > rules.now, settings.keeps(kind) else { return nil }
+        // The next run judges the presses since this one's end, such as the second half of a double press.
+        guard end > rules.now, settings.keeps(kind) || (rules.saves.isLast && place == .whole) else { return nil }
         return SavedTimer(
             button: rules.buttons[rules.buttons[action].button].settings.name, action: settings.name, kind: kind,
             place: place, end: end, length: settings.length(of: kind))

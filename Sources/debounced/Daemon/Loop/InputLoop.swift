@@ -16,6 +16,8 @@ final class InputLoop {
     }
 
     private static let eventBatch: Int = 64
+    /// A full batch waits this long, so that the app need not share a CPU with the history for the press that filled it.
+    private static let fullBatchDelay: Interval = .milliseconds(5)
 
     let engine: Engine
     private(set) var devices: [LiveDevice] = []
@@ -29,6 +31,8 @@ final class InputLoop {
     /// A recording has no real clone, so its frames go here.
     var onPlayedFrames: (@Sendable ([StampedEvent]) -> Void)?
     var onceCommandsEnd: (() -> Void)?
+    /// The engine's clock stands at the oldest missed event, until every device is there to be read from then on.
+    var isInPast: Bool = false
 
     let outbox: Outbox
     let lights: Lights = Lights()
@@ -61,6 +65,12 @@ final class InputLoop {
     func start() {
         // A blocking wait on a queue of its own halves the delay of a Dispatch source.
         Confined(self, to: DispatchQueue(label: "input")).async { loop in
+            while loop.isInPast {
+                _ = loop.inbox.doorbell.waitForInput(milliseconds: -1)
+                loop.runTasks()
+            }
+            // The first turn passes on what the past has caused, and must not wait.
+            loop.inbox.send { _ in }
             while true { loop.turn() }
         }
     }
@@ -76,8 +86,9 @@ final class InputLoop {
         passOnEffects(evenUnawaited: true)
     }
 
-    func reconfigure(_ configuration: Configuration) {
+    func reconfigure(_ configuration: Configuration, hash: String) {
         guard !hasShutDown else { return }
+        engine.setConfigurationHash(hash)
         engine.reconfigure(configuration)
         playback?.attach(to: engine, as: configuration)
         devices.forEach(muteNeedlessEvents)
@@ -117,9 +128,29 @@ final class InputLoop {
         }
         devices.append(device)
         lights.devicesChanged()
-        device.attached = engine.attach(
-            device.description, entry: device.effectiveEntry, state: device.evdev.state(), isInUse: true)
+        attach(device, isStandIn: false)
         muteNeedlessEvents(of: device)
+    }
+
+    /// Judges what has come since the last run, in order and each at its own time. The stand-ins have what the grabbed
+    /// devices sent.
+    func catchUp(with standIns: [LiveDevice]) {
+        guard isInPast, !hasShutDown else { return isInPast = false }
+        for device in standIns { attach(device, isStandIn: true) }
+        devices += standIns
+        let now = Clock.now
+        engine.setPresent(now)
+        while let next = oldestFrame(), next.time <= now { takeFrame(of: next.device) }
+        engine.advance(to: now)
+        standIns.forEach(remove)
+        isInPast = false
+    }
+
+    private func attach(_ device: LiveDevice, isStandIn: Bool) {
+        if isInPast { engine.setPresent(Clock.now) }
+        device.attached = engine.attach(
+            device.description, entry: device.effectiveEntry, state: device.evdev.startingState(), isInUse: true,
+            isStandIn: isStandIn)
     }
 
     func remove(_ device: LiveDevice) {
@@ -145,17 +176,17 @@ final class InputLoop {
     }
 
     private func turn() {
-        noteReady(waiting: devices.contains(where: \.isReadable) ? 0 : -1)
+        noteReady(waiting: devices.contains(where: \.mayHaveFrame) ? 0 : -1)
         noteSuspend()
         // Whatever is older than the oldest frame was ready too, so that one need not wait for the clock.
         if let first = oldestFrame() { takeFrame(of: first.device) }
         let now = Clock.now
-        // Whatever was stamped before that reading must be seen, if another frame or a deadline could overtake it.
-        if devices.count > 1 || engine.nextDeadline.map({ $0 <= now }) == true { noteReady(waiting: 0) }
-        // A frame that came after the reading waits a turn.
-        while let next = oldestFrame(), next.time <= now { takeFrame(of: next.device) }
-        play(upTo: now)
-        engine.advance(to: now)
+        // After a lone frame, the engine's clock can stay at its stamp.
+        if hasTasks || playback != nil || engine.nextDeadline ?? .never <= now
+            || devices.contains(where: \.mayHaveFrame)
+        {
+            advance(to: now)
+        }
         for device in devices where device.hasGone {
             remove(device)
             onDeviceGone(device)
@@ -166,9 +197,20 @@ final class InputLoop {
         for device in devices { device.forward() }
         if playback != nil { forwardPlayedFrames() }
         passOnEffects(evenUnawaited: now >= batchDeadline ?? .never)
-        batchDeadline = engine.effectCount == 0 ? nil : batchDeadline ?? now + History.delay
+        let count = engine.effectCount
+        let patience = count < InputLoop.eventBatch ? History.delay : InputLoop.fullBatchDelay
+        batchDeadline = count == 0 ? nil : min(batchDeadline ?? .never, now + patience)
         if !hasShutDown { lights.follow(engine, on: devices) }
         setTimer()
+    }
+
+    private func advance(to now: Moment) {
+        // Whatever was stamped before that reading must be seen, or another frame or a deadline could overtake it.
+        noteReady(waiting: 0)
+        // A frame that came after the reading waits a turn.
+        while let next = oldestFrame(), next.time <= now { takeFrame(of: next.device) }
+        play(upTo: now)
+        engine.advance(to: now)
     }
 
     private func noteSuspend() {
@@ -232,7 +274,7 @@ final class InputLoop {
     private func passOnEffects(evenUnawaited: Bool = false) {
         guard engine.effectCount > 0, !isSilent else { return }
         let mayWait = !evenUnawaited && !printsEvents && subscribers.isEmpty && !engine.hasEffectsBeyondEvents
-        if mayWait && engine.effectCount < InputLoop.eventBatch { return }
+        if mayWait && engine.effectCount < 2 * InputLoop.eventBatch { return }
         let isCongested = outbox.isCongested
         engine.requests.setCongested(isCongested)
         outbox.post(engine.takeEffects())

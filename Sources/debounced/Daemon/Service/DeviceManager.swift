@@ -17,6 +17,8 @@ final class DeviceManager {
         var mayHaveChanged: Bool = false
         var live: LiveDevice?
         var takeover: Takeover?
+        /// What a device that is to be grabbed has sent since the last run.
+        var missed: MissedInput?
         var lastComplaint: String?
         var advice: CalibrationAdvice = CalibrationAdvice()
 
@@ -32,6 +34,7 @@ final class DeviceManager {
     private let queue: DispatchQueue
     private let loop: LoopInbox
     private let clones: CloneStore
+    private let queues: QueueStore
     private let udev: Udev = Udev()
     private let watcher: Watcher
     private var hotplug: Hotplug?
@@ -43,10 +46,11 @@ final class DeviceManager {
     private var lastListingComplaint: String?
     private var retry: (at: Moment, alarm: Alarm)?
 
-    init(queue: DispatchQueue, loop: LoopInbox, clones: CloneStore) throws(Failure) {
+    init(queue: DispatchQueue, loop: LoopInbox, clones: CloneStore, queues: QueueStore) throws(Failure) {
         self.queue = queue
         self.loop = loop
         self.clones = clones
+        self.queues = queues
         watcher = try Watcher(queue: queue)
     }
 
@@ -60,6 +64,8 @@ final class DeviceManager {
         self.configuration = configuration
         scan(waitsForUdev: false)
         clones.discardUnclaimed()
+        queues.discardUnclaimed()
+        judgeMissedInput()
         waitForDesktop()
         if known.values.allSatisfy({ $0.live == nil && $0.takeover == nil }) {
             Log.info("no device to read yet; waiting for one")
@@ -77,7 +83,7 @@ final class DeviceManager {
         hasStopped = true
         // Only systemd knows whether a start follows. If none does, it closes what it has stored.
         for device in known.values { device.clone?.outlivesDaemon = true }
-        release(Array(known.values))
+        release(known)
         known = [:]
     }
 
@@ -85,10 +91,26 @@ final class DeviceManager {
     func forget(_ live: LiveDevice) {
         for (node, device) in known where device.live === live {
             LiveDevice.letGo(of: [live])
+            queues.forget(node)
             Log.info("device \(live.entry.name): \(node.path) has gone")
             known[node] = nil
         }
         scan(after: .milliseconds(100))
+    }
+
+    /// The desktop has had those presses from the device itself, so they are judged as if it were only read.
+    private func judgeMissedInput() {
+        let standIns: [LiveDevice] = known.compactMap { node, device in
+            guard let missed = device.missed.take(), let description = device.description,
+                var entry = device.live?.entry ?? device.takeover?.entry
+            else { return nil }
+            missed.readMore()
+            guard !missed.isEmpty, let evdev = try? EvdevDevice(path: node.path) else { return nil }
+            evdev.resume(missed)
+            entry.access = .observe
+            return LiveDevice(evdev, description: description, entry: entry, clone: nil)
+        }
+        loop.sendAndWait { $0.catchUp(with: standIns) }
     }
 
     private func waitForDesktop() {
@@ -115,7 +137,7 @@ final class DeviceManager {
         let present = Set(nodes.map(\.node))
         for (node, device) in known where !present.contains(node) {
             if let live = device.live { Log.info("device \(live.entry.name): \(node.path) has gone") }
-            release([device])
+            release([node: device])
             known[node] = nil
         }
         // Opening a clone would pass for the desktop's doing so, and udev may not have allowed it yet.
@@ -149,7 +171,7 @@ final class DeviceManager {
         description.calibration = calibration
         if let old = device.description, !description.reportsLike(old) {
             if let live = device.live { Log.info("device \(live.entry.name): udev has changed \(node.path)") }
-            release([device])
+            release([node: device])
             device.takeover = nil
         }
         device.description = description
@@ -162,10 +184,17 @@ final class DeviceManager {
             loop.sendAndWait { [unowned live, unowned successor] in $0.replace(live, with: successor) }
             return adopt(successor, as: device, at: node)
         }
-        release([device])
+        release([node: device])
         if device.takeover?.entry.access != entry?.access { device.takeover = nil }
         guard let entry else { return }
         let evdev = if let evdev = device.takeover?.evdev ?? opened { evdev } else { try EvdevDevice(path: node.path) }
+        if let missed = queues.claim(for: node) {
+            if entry.access == .filter || entry.access == .exclusive {
+                device.missed = missed
+            } else {
+                evdev.resume(missed)
+            }
+        }
         let inherited = entry.access == .filter ? clones.claim(for: description, at: node) : nil
         let takeover = device.takeover.take() ?? Takeover(evdev, entry: entry, clone: inherited)
         takeover.entry = entry
@@ -180,6 +209,7 @@ final class DeviceManager {
             scan(after: delay)
         case .ready(let live):
             if let clone = live.clone { clones.keep(clone, of: description, at: node) }
+            queues.keep(live, at: node)
             loop.sendAndWait { [unowned live] in $0.add(live) }
             adopt(live, as: device, at: node)
         }
@@ -198,8 +228,9 @@ final class DeviceManager {
         if live.awaitsUinput { scan(after: .seconds(5)) }
     }
 
-    private func release(_ devices: [Known]) {
-        let released = devices.compactMap { $0.live.take() }
+    private func release(_ devices: [DeviceNode: Known]) {
+        for (node, device) in devices where device.live != nil && !hasStopped { queues.forget(node) }
+        let released = devices.values.compactMap { $0.live.take() }
         // Waiting keeps the last reference, and so the slow close, on this queue.
         for live in released { loop.sendAndWait { [unowned live] in $0.remove(live) } }
         LiveDevice.letGo(of: released)

@@ -10,6 +10,7 @@ final class Reloader {
     /// It is called before the engine gets the configuration.
     var onLoad: @Sendable (LoadedConfiguration) -> Void = { _ in }
     private var failure: Failure?
+    private var isStandIn: Bool
     private var hasSignalWaiting: Bool = false
     private let firstSource: ConfigSource
     private let standIn: String
@@ -28,6 +29,7 @@ final class Reloader {
     ) {
         loaded = first.loaded
         failure = first.failure
+        isStandIn = first.failure != nil
         firstSource = first.source
         standIn = first.isSafestReading ? "the safest reading of the files" : "the last good configuration"
         source = Confined(first.source, to: setupQueue)
@@ -39,6 +41,8 @@ final class Reloader {
         self.recentEvents = recentEvents
         self.history = history
     }
+
+    var report: ConfigReport { ConfigReport(hash: loaded.hash, reloadFailed: failure != nil, isLastGood: isStandIn) }
 
     /// It is called once, before the input loop starts. It returns false if the files had errors.
     func announceStart() -> Bool {
@@ -70,7 +74,7 @@ final class Reloader {
             var warnings: [String] = []
             if case .success(let new) = result {
                 onLoad(new)
-                loop.send { $0.reconfigure(new.configuration) }
+                loop.send { $0.reconfigure(new.configuration, hash: new.hash) }
                 devices?.value.apply(new.configuration)
                 lastGood?.keep(new.files)
                 var machine = Warnings.Machine.thisMachine()
@@ -112,6 +116,7 @@ final class Reloader {
         case .success(let new):
             loaded = new
             failure = nil
+            isStandIn = false
             history.follow(new.history)
             recentEvents.forgetButtons { new.buttonOrigins[$0] == nil }
             return nil

@@ -176,6 +176,11 @@ final class RequestHandler {
             reply.devices = snapshot.devices
             reply.entries = configuration.devices?.filter { $0.access != .ignore }.map(\.name)
             reply.buttons = snapshot.buttons.filter { name ?? $0.name == $0.name }.map(ButtonReport.init)
+            let settings = Dictionary(configuration.buttons.map { ($0.name, $0) }) { first, _ in first }
+            for index in reply.buttons.indices {
+                reply.buttons[index].possible = settings[reply.buttons[index].name].map(configuration.possibleCounts)
+            }
+            reply.config = reloader.report
             reply.recent = recent.map(\.message)
             reply.origins = chosen.flatMap { OriginsReport(of: $0, in: loaded, hasDevice: snapshot.canBePressed) }
             reply.lastFinished = name.flatMap { recentEvents.lastFinished[$0]?.message }

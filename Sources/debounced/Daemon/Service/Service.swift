@@ -74,17 +74,25 @@ package final class Service {
 
         let (stored, lastSeq) = storage.takeOver()
         isStateKnown = stored != nil
-        let engine = Engine(loaded.configuration, mode: .live, saved: stored?.state, lastSeq: lastSeq, now: Clock.now)
+        let queues = QueueStore()
+        let start = min(queues.start ?? .never, Clock.now)
+        let engine = Engine(loaded.configuration, mode: .live, saved: stored?.state, lastSeq: lastSeq, now: start)
+        engine.setConfigurationHash(loaded.hash)
         loop = try LoopInbox(serviceQueue: queue)
         unstartedLoop = try InputLoop(engine: engine, inbox: loop, outbox: Outbox(queue: queue))
+        unstartedLoop?.isInPast = !queues.isEmpty && recordings.isEmpty
         desktop = DesktopLink(beside: listener.path, configuration: loaded.configuration, watcher: watcher, loop: loop)
         jobs = Jobs(watcher: watcher, loop: loop, storage: storage, socket: Files.absolute(listener.path))
         jobs.runner.runnerLink.follow(loaded)
         jobs.survivors.known = stored?.processes ?? [:]
         devices =
             recordings.isEmpty
-            ? Confined(try DeviceManager(queue: setupQueue, loop: loop, clones: clones), to: setupQueue) : nil
-        if devices == nil { clones.discardUnclaimed() }
+            ? Confined(try DeviceManager(queue: setupQueue, loop: loop, clones: clones, queues: queues), to: setupQueue)
+            : nil
+        if devices == nil {
+            clones.discardUnclaimed()
+            queues.discardUnclaimed()
+        }
         if !recordings.isEmpty {
             unstartedLoop?.playback = try Playback(recordings, start: Clock.now, warn: Log.warning)
         }

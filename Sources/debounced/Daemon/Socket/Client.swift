@@ -26,6 +26,8 @@ final class Client {
     var isClosed: Bool = false
     /// Nobody is left to write to.
     private(set) var hasHungUp: Bool = false
+    /// When it last took something, or had nothing to take.
+    private(set) var lastProgress: Moment = .longAgo
     private var backlog: ArraySlice<UInt8> = []
     /// The status of a large configuration is no sign of a stalled reader.
     private var allowance: Int = 0
@@ -44,6 +46,7 @@ final class Client {
     }
 
     var hasBacklog: Bool { !backlog.isEmpty }
+    var backlogSize: Int { backlog.count }
     var hasStalled: Bool { backlog.count > Client.backlogLimit + allowance }
 
     func hangUp() {
@@ -53,6 +56,7 @@ final class Client {
 
     func add(_ line: [UInt8], isReply: Bool = false) {
         guard !hasHungUp else { return }
+        if !hasBacklog { lastProgress = Clock.now }
         backlog += line
         if isReply { allowance = max(allowance, line.count) }
     }
@@ -61,7 +65,9 @@ final class Client {
     func writeBacklog() {
         while hasBacklog {
             switch descriptor.write(backlog) {
-            case .bytes(let count): backlog = backlog.dropFirst(count)
+            case .bytes(let count):
+                backlog = backlog.dropFirst(count)
+                lastProgress = Clock.now
             case .wouldBlock: return
             case .ended: hangUp()
             }

@@ -14,6 +14,7 @@ final class Server {
     private static let clientLimit: Int = 256
     /// Places beyond the limit for root and the daemon's user, so that they can always get a request through.
     private static let sparePlaces: Int = 8
+    private static let sharedBacklogLimit: Int = 8 << 20
     private static let noRoom: RequestError = RequestError(
         .tooLarge, "the daemon has reached its limit of \(clientLimit) clients")
     // Edge-triggered, because a half-closed peer stays readable for ever.
@@ -65,6 +66,25 @@ final class Server {
 
     func flush() {
         for client in clients.values where client.hasBacklog { flush(client) }
+        boundBacklogs()
+    }
+
+    /// Whoever has read nothing for the longest goes first.
+    private func boundBacklogs() {
+        var total = clients.values.reduce(0) { $0 + $1.backlogSize }
+        guard total > Server.sharedBacklogLimit else { return }
+        for client in clients.values.filter(\.hasBacklog).sorted(by: { $0.lastProgress < $1.lastProgress }).dropLast()
+        where total > Server.sharedBacklogLimit {
+            total -= client.backlogSize
+            drop(client, because: "all backlogs together passed the limit of 8 MiB")
+        }
+    }
+
+    private func drop(_ client: Client, because cause: String) {
+        Log.warning("dropped a client that had stopped reading: " + cause)
+        close(client)
+        // By then its backlog has been freed.
+        watcher.queue.async { Heap.giveBack() }
     }
 
     func dismissSubscribers(where isChosen: (Subscription) -> Bool) {
@@ -177,6 +197,7 @@ final class Server {
         client.add(reply.line(id: id), isReply: true)
         if visitors[client.id] != nil { extendVisit(of: client) }
         flush(client)
+        if client.hasBacklog { boundBacklogs() }
         serveLater(client)
     }
 
@@ -191,10 +212,7 @@ final class Server {
         guard !client.isClosed else { return }
         client.writeBacklog()
         if client.hasStalled {
-            Log.warning("dropped a client that had stopped reading: its backlog passed the limit of 1 MiB")
-            close(client)
-            // By then its backlog has been freed.
-            watcher.queue.async { Heap.giveBack() }
+            drop(client, because: "its backlog passed the limit of 1 MiB")
         } else if client.hasBacklog != client.isWatchedForRoom {
             client.isWatchedForRoom.toggle()
             watcher.change(

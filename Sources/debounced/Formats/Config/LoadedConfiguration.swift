@@ -26,6 +26,8 @@ package struct LoadedConfiguration: Sendable {
             files.map { String(decoding: $0.bytes, as: UTF8.self) }.joined(separator: "\0").stableHash, to: 16,
             radix: 16)
     }
+    /// People compare this shorter form.
+    package var hash: String { String(digest.prefix(8)) }
     package var source: String { files.first?.name ?? "" }
 
     /// The failure lists every error, one a line.

@@ -7,7 +7,7 @@ public struct EventMessage: Codable, Equatable, Sendable {
     private enum CodingKeys: String, CodingKey {
         case seq, time, instance, button, action, device, reason, count, blocker, state, key, code, x, y
         case of, outcome, exit, scene, ready, armed, present, down, ok, interrupted, resent, unfinished
-        case error, remedy
+        case error, remedy, delivered, config
         case kind = "event"
         case sinceStart = "t_ms"
         case gap = "gap_ms"
@@ -49,6 +49,8 @@ public struct EventMessage: Codable, Equatable, Sendable {
     public var code: String?
     public var x: Double?
     public var y: Double?
+    public var delivered: Bool?
+    public var config: String?
     public var resent: Bool?
     public var unfinished: Bool?
     public var error: String?
@@ -62,7 +64,7 @@ public struct EventMessage: Codable, Equatable, Sendable {
             interrupted: interrupted, sinceAccepted: sinceAccepted, remaining: remaining, blocker: blocker,
             state: state, of: of, outcome: outcome, exit: exit, duration: duration, scene: scene, ready: ready,
             armed: armed, present: present, down: down, ok: ok, key: reveals ? key : nil, code: reveals ? code : nil,
-            x: reveals ? x : nil, y: reveals ? y : nil)
+            x: reveals ? x : nil, y: reveals ? y : nil, delivered: delivered, config: config)
     }
 }
 
@@ -108,7 +110,7 @@ extension EventMessage {
             device = name
             down = isDown
         case .wake(let name): device = name
-        case .forwarded(_, let name): device = name
+        case .forwarded(_, let name), .dragged(_, let name): device = name
         case .scene(let name), .idle(let name): scene = name
         case .reload(let succeeded): ok = succeeded
         }
@@ -128,6 +130,8 @@ extension EventMessage {
         state = verdict.state?.switchState
         key = verdict.key?.name
         code = verdict.code
+        delivered = verdict.isDelivered
+        config = verdict.configuration
         x = verdict.point?.publishedFractions.x
         y = verdict.point?.publishedFractions.y
     }
@@ -150,6 +154,8 @@ extension EventMessage {
         verdict.sinceAccepted = sinceAccepted
         verdict.key = key.flatMap { try? Key(named: $0.uppercased(), problems: Problems()) }
         verdict.code = code
+        verdict.isDelivered = delivered
+        verdict.configuration = config
         verdict.state = state.map { $0 == true.switchState }
         if let x, let y { verdict.point = Point(x: x, y: y) }
         return (reason == nil) == (verdict.block == nil) ? verdict : nil
@@ -175,6 +181,7 @@ extension EventMessage {
         case .stuck: return device.map { .stuck(device: $0, button: button, isDown: down == true) }
         case .idle: return scene.map { .idle(scene: $0) }
         case .forwarded: return button.map { .forwarded(button: $0, device: device) }
+        case .dragged: return button.map { .dragged(button: $0, device: device) }
         case .reload: return ok.map { .reload(succeeded: $0) }
         case nil: return nil
         }

@@ -86,7 +86,8 @@ package struct EventTable: Sendable {
         case .state(_, let reason, _): reason?.rawValue ?? ""
         case .device(let name, let isPresent): "\(name), \(isPresent ? "plugged in" : "unplugged")"
         case .stuck(let device, _, let isDown): "\(device), \(isDown ? "stays down, and is ignored" : "has come up")"
-        case .forwarded: "became a drag"
+        case .forwarded: "became a drag, and the app got it"
+        case .dragged: "became a drag"
         case .wake(let name), .scene(let name), .idle(let name): name
         case .reload(let succeeded): succeeded ? "ok" : "failed"
         }

@@ -5,7 +5,7 @@ import Support
 public struct StatusReply: Codable {
     private enum CodingKeys: String, CodingKey {
         case version, instance, seq, scene, devices, entries, buttons, recent, origins, storage, files, stopping
-        case controls
+        case controls, config
         case lastFinished = "last_finished"
         case disabledAndAbsent = "disabled_absent"
     }
@@ -22,6 +22,7 @@ public struct StatusReply: Codable {
     /// These two are there only where the request named a button.
     package var origins: OriginsReport?
     package var lastFinished: EventMessage?
+    package var config: ConfigReport?
     package var storage: StorageReport?
     /// A request has disabled these buttons, and the configuration no longer has them.
     package var disabledAndAbsent: [String]?
@@ -43,6 +44,26 @@ public struct StatusReply: Codable {
 package func absenceWarning(about button: String) -> String {
     "\(button.quoted) was disabled by a request, and is no longer in the configuration. If it was renamed and given other "
         + "inputs too, it is enabled until you disable its new name. Enabling the old name ends this warning."
+}
+
+/// What `status` says of the configuration that is in force.
+package struct ConfigReport: Codable {
+    private enum CodingKeys: String, CodingKey {
+        case hash
+        case reloadFailed = "reload_failed"
+        case isLastGood = "last_good"
+    }
+
+    package let hash: String
+    package let reloadFailed: Bool
+    /// The daemon has started on this, since the files were wrong.
+    package let isLastGood: Bool
+
+    package init(hash: String, reloadFailed: Bool, isLastGood: Bool) {
+        self.hash = hash
+        self.reloadFailed = reloadFailed
+        self.isLastGood = isLastGood
+    }
 }
 
 /// What `status` says of the state folder.
@@ -98,7 +119,7 @@ public struct ButtonReport: Codable {
     }
 
     private enum CodingKeys: String, CodingKey {
-        case ready, reason, blocker, down, stuck, armed, placed, group, counts, actions
+        case ready, reason, blocker, down, stuck, armed, placed, group, counts, actions, possible
         case name = "button"
         case remaining = "remaining_ms"
         case enabledByRequest = "enabled_by_request"
@@ -117,6 +138,8 @@ public struct ButtonReport: Codable {
     package let enabledByRequest: Bool?
     public let counts: Counts
     public let actions: [ActionReport]
+    /// It names the counts that its settings let rise.
+    package var possible: [String]?
 
     package init(_ status: ButtonStatus) {
         name = status.name

@@ -4,14 +4,14 @@ import Support
 
 /// Carries clones from one run to the next in systemd's descriptor store, so that the desktop sees no device go.
 ///
-/// A source's descriptor is never stored, since its grab has to end with the daemon. One queue uses this at a time.
+/// One queue uses this at a time.
 package final class CloneStore {
     /// From the last run, and not claimed yet. Each name begins with the fingerprint of the source.
     private var spares: [(name: String, clone: UinputClone)] = []
 
     /// Lifts what a crash left down. That comes before all that can fail, or a key would repeat until a start succeeds.
     package init() {
-        for (name, descriptor) in Systemd.stored {
+        for (name, descriptor) in Systemd.stored(where: { !QueueStore.owns(name: $0) }) {
             let clone = UinputClone(inheriting: descriptor)
             clone.removeFromStore = { Systemd.removeFromStore(name) }
             do {

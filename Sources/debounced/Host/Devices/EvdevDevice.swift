@@ -12,12 +12,16 @@ package final class EvdevDevice {
     }
 
     package let path: String
-    package let descriptor: Descriptor
+    package private(set) var descriptor: Descriptor
     private let handle: OpaquePointer
-    private let buffer: UnsafeMutableBufferPointer<input_event>
+    private var buffer: UnsafeMutableBufferPointer<input_event>
     /// The part of `buffer` that no frame has taken yet.
     private var unread: Range<Int> = 0..<0
+    /// The last read did not fill the buffer, so the kernel had no more.
+    private var wasReadShort: Bool = false
     private var drops: Int = 0
+    /// Whether it begins with events of the past, before which nothing is taken to be down.
+    private var startsInPast: Bool = false
     private var nextDropWarning: Moment = .zero
 
     package init(path: String) throws(Failure) {
@@ -28,8 +32,6 @@ package final class EvdevDevice {
         guard result == 0, let handle else { throw Failure(cannot: "read \(path)", code: -result) }
         self.handle = handle
         buffer = .allocate(capacity: 128)
-        let clockResult = libevdev_set_clock_id(handle, CLOCK_MONOTONIC)
-        guard clockResult == 0 else { throw Failure(cannot: "set the clock of \(path)", code: -clockResult) }
     }
 
     deinit {
@@ -37,7 +39,14 @@ package final class EvdevDevice {
         buffer.deallocate()
     }
 
-    private static func open(_ path: String) throws(Failure) -> Descriptor {
+    /// Its events are stamped by the monotonic clock.
+    static func open(_ path: String) throws(Failure) -> Descriptor {
+        let descriptor = try openNode(path)
+        try attempt(to: "set the clock of \(path)") { evdev_use_monotonic_clock(descriptor.raw) }
+        return descriptor
+    }
+
+    private static func openNode(_ path: String) throws(Failure) -> Descriptor {
         // Only LEDs need it to be writable.
         if let writable = try? Descriptor(opening: path, flags: O_RDWR | O_NONBLOCK) { return writable }
         do {
@@ -71,6 +80,28 @@ package final class EvdevDevice {
         return device
     }
 
+    /// Goes on reading where the last run stopped. Switches are left out, since their present state is looked at.
+    package func resume(_ missed: MissedInput) {
+        missed.readMore()
+        if missed.hasOverflowed { warnOfDrop() }
+        descriptor = missed.descriptor
+        libevdev_change_fd(handle, descriptor.raw)
+        let events = missed.events.filter { $0.type != EV_SW }
+        buffer.deallocate()
+        buffer = .allocate(capacity: max(events.count, 128))
+        unread = 0..<buffer.initialize(fromContentsOf: events)
+        startsInPast = !events.isEmpty
+    }
+
+    /// The state from which the next frame goes on.
+    package func startingState() -> [InputEvent] {
+        guard startsInPast else { return state() }
+        startsInPast = false
+        return state().filter { $0.type != EventType.key }.map {
+            $0.type == EventType.absolute && $0.code == AxisCode.trackingID ? InputEvent($0.type, $0.code, -1) : $0
+        }
+    }
+
     /// The events that would bring a device at rest into this one's state, as of the opening or the last `catchUp`.
     package func state() -> [InputEvent] {
         var events: [InputEvent] = []
@@ -93,6 +124,9 @@ package final class EvdevDevice {
         return events
     }
 
+    /// It spares a press the system call that would find nothing.
+    var mayHaveMore: Bool { !unread.isEmpty || !wasReadShort }
+
     /// Adds to `frame` until it is whole.
     ///
     /// It reads past libevdev, which would cost time, and drop the keys of a keymap that was loaded after the opening.
@@ -106,6 +140,7 @@ package final class EvdevDevice {
                     return bytes < 0 && (errno == EAGAIN || errno == EINTR) ? .nothingMore : .gone
                 }
                 unread = 0..<bytes / size
+                wasReadShort = unread.count < buffer.count
             }
             var raw = buffer[unread.lowerBound]
             unread = unread.dropFirst()

@@ -29,7 +29,7 @@ package final class LiveDevice: @unchecked Sendable {
     /// The engine's side of it, while it is attached.
     package var attached: Device?
     /// It has said that it has something to read, and has not been read dry since.
-    package private(set) var isReadable: Bool = true
+    private var isReadable: Bool = true
     package private(set) var hasGone: Bool = false
 
     package init(_ evdev: EvdevDevice, description: DeviceDescription, entry: DeviceEntry, clone: UinputClone?) {
@@ -53,6 +53,8 @@ package final class LiveDevice: @unchecked Sendable {
 
     package var descriptors: [Descriptor] { [evdev.descriptor, clone?.descriptor].compactMap { $0 } }
 
+    package var mayHaveFrame: Bool { hasFrame || isReadable }
+
     package func noteReady(_ descriptor: Int32) {
         if descriptor == evdev.descriptor.raw { isReadable = true }
         guard let clone, descriptor == clone.descriptor.raw else { return }
@@ -66,14 +68,15 @@ package final class LiveDevice: @unchecked Sendable {
         if !hasFrame && isReadable {
             let reading = evdev.read(into: &frame)
             hasFrame = reading == .frame
-            isReadable = reading == .frame
+            isReadable = hasFrame && evdev.mayHaveMore
             hasGone = reading == .gone
         }
         return hasFrame ? frame.time : nil
     }
 
     /// It is nil unless the device is grabbed, and so cannot be read by others.
-    package var hiddenFrame: Frame? { hasFrame && [.filter, .exclusive].contains(effectiveEntry.access) ? frame : nil }
+    package var hiddenFrame: Frame? { hasFrame && isGrabbed ? frame : nil }
+    package var isGrabbed: Bool { effectiveEntry.access == .filter || effectiveEntry.access == .exclusive }
 
     /// Hands over that frame, and forwards what comes of it.
     package func giveFrame(to engine: Engine) {

@@ -6,21 +6,35 @@ import Support
 
 /// A copy, in the state folder, of the files that were last loaded from one path. A start with wrong files uses it.
 package final class LastGoodConfiguration: Sendable {
+    private static let prefix: String = "last-good-"
+
     private let path: String
     private let queue: DispatchQueue = DispatchQueue(label: "last good")
 
     /// It is nil for the built-in configuration.
     package init?(of source: ConfigSource, in folder: String) {
         guard let main = source.absolutePath else { return nil }
-        path = "\(folder)/last-good-\(padded(main.stableHash, to: 16, radix: 16))"
+        path = "\(folder)/\(LastGoodConfiguration.prefix)\(padded(main.stableHash, to: 16, radix: 16))"
     }
 
     /// It returns nil if there is none, or this version refuses it.
     package func load() -> LoadedConfiguration? {
         // It names commands, so root must not take one that a lesser user could have written.
-        guard let status = Files.status(of: path), status.st_uid == geteuid(), status.st_mode & 0o022 == 0,
-            var rest = try? Files.read(path, limit: 8 << 20)[...]
-        else { return nil }
+        guard let status = Files.status(of: path), status.st_uid == geteuid(), status.st_mode & 0o022 == 0 else {
+            return nil
+        }
+        return LastGoodConfiguration.read(path)
+    }
+
+    /// It is of any path and owner, and so only to be looked at.
+    package static func newest(in folder: String) -> LoadedConfiguration? {
+        let paths = ((try? Files.names(in: folder)) ?? []).filter { $0.hasPrefix(prefix) }.map { "\(folder)/\($0)" }
+        return paths.filter(Files.isRegular).map { (Files.status(of: $0)?.st_mtim.tv_sec ?? 0, $0) }.max { $0 < $1 }
+            .flatMap { read($1) }
+    }
+
+    private static func read(_ path: String) -> LoadedConfiguration? {
+        guard var rest = try? Files.read(path, limit: 8 << 20)[...] else { return nil }
         var files: [(name: String, bytes: [UInt8])] = []
         while !rest.isEmpty {
             let parts = rest.split(separator: 0, maxSplits: 2, omittingEmptySubsequences: false)

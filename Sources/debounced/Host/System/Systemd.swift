@@ -16,10 +16,13 @@ package enum Systemd {
         passed.first { !$0.name.hasPrefix(storedPrefix) }.flatMap { take($0.number) }
     }
 
-    /// What earlier runs left in the store, by name. To be asked for once.
-    static var stored: [(name: String, descriptor: Descriptor)] {
-        passed.filter { $0.name.hasPrefix(storedPrefix) }.compactMap { name, number in
-            take(number).map { (String(name.dropFirst(storedPrefix.count)), $0) }
+    static var isListening: Bool { environmentValue("NOTIFY_SOCKET") != nil }
+
+    /// What earlier runs left in the store, by name. Each is to be asked for once.
+    static func stored(where isWanted: (String) -> Bool) -> [(name: String, descriptor: Descriptor)] {
+        passed.filter { $0.name.hasPrefix(storedPrefix) }.compactMap { whole, number in
+            let name = String(whole.dropFirst(storedPrefix.count))
+            return isWanted(name) ? take(number).map { (name, $0) } : nil
         }
     }
 

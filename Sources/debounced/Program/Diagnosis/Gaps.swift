@@ -26,6 +26,9 @@ struct Gaps {
     private static let briefestFinger: Interval = .milliseconds(10)
     private static let quickRepeat: Interval = .seconds(1)
 
+    /// A guard hides what it has caught, so the history gives no grounds for less than the guards that are set.
+    var setChatter: Interval = .zero
+    var setPause: Interval = .zero
     private(set) var presses: Int = 0
     private(set) var bins: [Int] = Array(repeating: 0, count: Gaps.binEnds.count + 1)
     private(set) var deliberate: Spread = Spread()
@@ -95,8 +98,14 @@ struct Gaps {
         if held > 0 && wentDown == began { addRealPress(at: began, after: gap) } else { shortGaps.add(gap) }
     }
 
-    /// Half as much again as the longest bounce, and short of the quickest real gap. It is nil with too little data.
-    var chatter: Interval? {
+    /// There alone a shorter `chatter` is right, since a longer one loses coins.
+    var countsPulses: Bool { pulseGaps != nil && setPause == .zero }
+    /// These two are nil with too little data.
+    var chatter: Interval? { neededChatter.map { countsPulses ? $0 : max($0, setChatter) } }
+    var cooldown: Interval? { neededCooldown.map { max($0, setPause) } }
+
+    /// It is half as much again as the longest bounce, and short of the quickest real gap.
+    private var neededChatter: Interval? {
         guard count >= Gaps.fewestGaps else { return nil }
         if let shortest = pulseGaps?.range?.lowerBound.microseconds {
             let halfway = (shortest + (bounces.range?.upperBound.microseconds ?? 0)) / 2
@@ -110,8 +119,8 @@ struct Gaps {
         return Gaps.roundUp(max(longest, longest + (quickest - longest) / 2), to: 1000)
     }
 
-    /// A quarter more than the slowest quick repeat. It is nil with too little data.
-    var cooldown: Interval? {
+    /// It is a quarter more than the slowest quick repeat.
+    private var neededCooldown: Interval? {
         guard count >= Gaps.fewestGaps else { return nil }
         guard pulseGaps == nil else { return .zero }
         return repeats.range.map { Gaps.roundUp($0.upperBound.microseconds * 5 / 4, to: 50_000) }

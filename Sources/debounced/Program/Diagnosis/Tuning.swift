@@ -126,7 +126,7 @@ struct Tuning {
                 ? range.lowerBound.text : "\(range.lowerBound.text) to \(range.upperBound.text)"
         }
         let bounces = gaps.bounces.range.map { "\(counted(gaps.bounces.count, "bounce")) of \(span($0))" }
-        if let pulses = gaps.pulseGaps?.range {
+        if let pulses = gaps.pulseGaps?.range, gaps.countsPulses {
             let grounds =
                 "regular pulses, as from a coin acceptor or a knob, \(span(pulses)) apart; a longer one would merge them"
             return [
@@ -138,7 +138,12 @@ struct Tuning {
             ]
         }
         let quickest = gaps.deliberate.range.map { "; the quickest real gap was \($0.lowerBound.text)" } ?? ""
-        let mend = ("chatter: \(chatter.text)", (bounces ?? "the default, as nothing bounced") + quickest)
+        let mend = (
+            "chatter: \(chatter.text)",
+            (bounces ?? (chatter == ButtonSettings.defaultChatter ? "the default" : "what is set")
+                + ", as nothing bounced")
+                + quickest
+        )
         // A written cooldown is a plain rate limit, and would let a long mash act again.
         guard let repeats = gaps.repeats.range else { return [mend] }
         let grounds = "\(counted(gaps.repeats.count, "quick repeat")), \(span(repeats)) after the press before"
@@ -146,7 +151,7 @@ struct Tuning {
             mend,
             (
                 "quiet: \(max(cooldown, ActionSettings.defaultCooldown).text)",
-                grounds + "; if they were meant, write cooldown: 0 instead"
+                grounds + (gaps.setPause > .zero ? "" : "; if they were meant, write cooldown: 0 instead")
             ),
         ]
     }

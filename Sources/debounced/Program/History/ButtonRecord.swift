@@ -21,6 +21,8 @@ struct ButtonRecord {
     private static let untimed: Set<String> = ["cancelled", "interrupted"]
 
     let name: String
+    let settings: ButtonSettings?
+    private(set) var rhythm: Rhythm = Rhythm()
     private(set) var accepted: Int = 0
     private(set) var rejected: [String: Int] = [:]
     private(set) var outcomes: [String: Int] = [:]
@@ -31,14 +33,30 @@ struct ButtonRecord {
     private var byAction: [String: Presses] = [:]
     private var bouncesAlone: Presses = Presses()
 
-    init(name: String) { self.name = name }
+    init(name: String, settings: ButtonSettings?) {
+        self.name = name
+        self.settings = settings
+    }
+
+    /// It stands for many inputs, or counts each press.
+    var isMeantToRepeat: Bool {
+        guard let settings else { return false }
+        return settings.inputs.contains { $0.source == .anywhere || $0.source == .anyKey || $0.source.isCode }
+            || settings.actions.allSatisfy { $0.whileBusy != .reject || $0.repeats != nil }
+    }
 
     var rejectedCount: Int { rejected.values.reduce(0, +) }
     var notOK: Int { outcomes.filter { $0.key != FinishedWork.Outcome.ok.rawValue }.values.reduce(0, +) }
 
     /// The action that saw the most presses.
     var mainAction: String? { byAction.map { (-$1.gaps.presses, $0) }.min { $0 < $1 }?.1 }
-    var presses: Presses { mainAction.flatMap { byAction[$0] } ?? bouncesAlone }
+    var presses: Presses {
+        var presses = mainAction.flatMap { byAction[$0] } ?? bouncesAlone
+        let action = settings?.actions.first { $0.name == mainAction }
+        presses.gaps.setChatter = settings?.chatter ?? .zero
+        presses.gaps.setPause = action.map { max($0.cooldown, $0.quiet) } ?? .zero
+        return presses
+    }
 
     /// Takes a verdict or a `finished` event.
     mutating func add(_ event: PastEvent) {
@@ -55,6 +73,7 @@ struct ButtonRecord {
         timeline.add(at: event.time, isGood: reason == nil)
         // A wheel's steps have no bounce to find.
         guard event.isByHand, event.message.key?.hasPrefix("REL_") != true else { return }
+        rhythm.add(event)
         if reason == Reason.chatter.rawValue {
             bouncesAlone.add(event, isBounce: true)
             for action in Array(byAction.keys) { byAction[action]?.add(event, isBounce: true) }
@@ -82,7 +101,7 @@ struct ButtonRecord {
         return [
             "button": name, "accepted": accepted, "rejected": rejected, "outcomes": outcomes, "work": times,
             "presses": gaps.presses, "gaps": Tuning.bins(of: gaps), "bounces": spread(gaps.bounces),
-            "repeats": spread(gaps.repeats), "chatter": chatter, "advice": advice,
+            "repeats": spread(gaps.repeats), "slow_repeats": rhythm.slowRepeats, "chatter": chatter, "advice": advice,
         ]
     }
 }

@@ -5,9 +5,9 @@ import Host
 import Support
 
 /// A row of the history. Its kind, reason and outcome stay text, since another version may have written it.
-struct PastEvent {
-    /// `init` takes these.
-    static let columns: String = "e.time, e.seq, e.event, e.button, e.json, runs.instance"
+final class PastEvent {
+    /// `init` takes these, the id, and then any extracted fields.
+    static let columns: String = "e.time, e.seq, e.event, e.button, e.json, runs.instance, e.id"
     /// Fields that the table has columns for, or no use for.
     private static let tabled: Set<String> = ["event", "seq", "t_ms", "time", "instance", "button", "action", "gap_ms"]
 
@@ -19,28 +19,38 @@ struct PastEvent {
     let instance: String?
     /// It is as it was published, when only work from before a restart had an `instance`.
     let message: EventMessage
-    private let text: String
+    private let stored: String
 
-    init(_ row: [Database.Value]) {
+    init(_ row: [Database.Value], extracted: [StoredField] = []) {
         time = Moment(microseconds: row[0].integer ?? 0)
         seq = row[1].integer
         kind = row[2].text ?? ""
         button = row[3].text
+        stored = row[4].text ?? ""
         instance = row[5].text
-        let columns = EventMessage(kind: kind, seq: seq.map(UInt64.init(clamping:)), time: time, button: button)
-        let stored = row[4].text ?? ""
-        let known = try? EventMessage(json: stored.utf8)
-        message = known ?? columns
-        let isReadable = known?.kind != nil || (try? [String: JSON](json: stored.utf8))?.isEmpty == false
-        text = isReadable ? stored : ["unreadable": true].jsonText(joining: columns.jsonText)
+        var message = EventMessage(kind: kind, seq: seq.map(UInt64.init(clamping:)), time: time, button: button)
+        if !extracted.isEmpty && StoredField.kinds.contains(kind) {
+            message.sinceStart = .zero
+            for (field, value) in zip(extracted, row.suffix(extracted.count)) where value != .null {
+                field.set(&message, value)
+            }
+        } else if let decoded = try? EventMessage(json: stored.utf8) {
+            message = decoded
+        }
+        self.message = message
     }
 
     /// It holds the fields of other versions too, and is slow to make.
-    var fields: [String: JSON] {
-        var fields = (try? [String: JSON](json: text.utf8)) ?? [:]
+    private(set) lazy var fields: [String: JSON] = {
+        var fields = (try? [String: JSON](json: stored.utf8)) ?? [:]
+        if fields.isEmpty {
+            let columns = EventMessage(kind: kind, seq: message.seq, time: time, button: button)
+            fields = (try? [String: JSON](json: columns.jsonLine)) ?? [:]
+            fields["unreadable"] = .bool(true)
+        }
         fields["instance"] = fields["instance"] ?? instance.map(JSON.string)
         return fields
-    }
+    }()
 
     var action: String? { message.action }
     var device: String? { message.device }
@@ -49,6 +59,7 @@ struct PastEvent {
     var isUncleanStart: Bool { kind == "start" && fields["clean"] == .bool(false) }
     var label: String { button.map { EventTable.label(button: $0, action: action) } ?? "" }
 
+    var isRequest: Bool { kind == "request" }
     /// The table leaves these out, as that of `watch` does.
     var isPlainState: Bool { kind == Event.Kind.state.rawValue && message.dated != nil }
 
@@ -70,11 +81,13 @@ struct PastEvent {
     var detail: String {
         let parts: [String?]
         if let known = message.dated {
-            parts = [EventTable.detail(of: known.event.body)]
+            let words = EventTable.detail(of: known.event.body)
+            guard let isDelivered = message.delivered else { return words }
+            parts = [words.isEmpty ? nil : words, isDelivered ? "the app got it" : "kept from the app"]
         } else if kind == "start" {
             let lastStop = isUncleanStart ? "after a crash or power cut (the last stop was not clean)" : nil
             parts = [lastStop] + words(but: ["clean"])
-        } else if kind == "request" {
+        } else if isRequest {
             let all = fields
             let usual: [String: JSON] = ["force": .bool(false), "succeeded": .bool(true)]
             let unsaid = usual.filter { all[$0.key] == $0.value }.keys

@@ -8,7 +8,8 @@ final class PastEvents {
     /// Up to this many rows are found by their time and sorted, so that rows stored between them cost nothing.
     private static let mostSorted: Int64 = 10000
 
-    private let period: Period
+    let period: Period
+    let folder: String
     private let store: ReadOnlyStore
     private let count: Int64
     /// It is that of the period's rows when it was opened. What the daemon adds meanwhile is left out.
@@ -19,6 +20,7 @@ final class PastEvents {
     init(folder: String, period: Period) throws(Failure) {
         store = try ReadOnlyStore(path: folder + "/history.db")
         self.period = period
+        self.folder = folder
         let extent = try store.undamagedRows(
             "SELECT count(*), min(id), max(id) FROM events WHERE time BETWEEN ? AND ?",
             [.integer(period.start.microseconds), .integer(period.end.microseconds)])?[0]
@@ -31,12 +33,17 @@ final class PastEvents {
     /// In the order in which they were stored, whatever the clock did. As in `watch`, events of no button always come.
     ///
     /// Each page is a read of its own: an open one would keep the daemon's log growing for as long as a pager waits.
-    func forEachPage(of buttons: [String] = [], _ take: ([PastEvent]) throws(Failure) -> Void) throws(Failure) {
+    func forEachPage(
+        of buttons: [String] = [], fields: [StoredField] = StoredField.shown, printing: Bool = false,
+        _ take: ([PastEvent]) throws(Failure) -> Void
+    ) throws(Failure) {
+        let progress = Progress(total: count, besideOutput: printing)
         // A unary plus keeps SQLite from choosing that column's index.
         let (id, time) = count <= PastEvents.mostSorted ? ("+e.id", "e.time") : ("e.id", "+e.time")
         let marks = buttons.map { _ in "?" }.joined(separator: ", ")
-        let query = """
-            SELECT \(PastEvent.columns), e.id FROM events AS e LEFT JOIN runs ON runs.id = e.run
+        let extracts = fields.map { ", json_extract(e.json, '$.\($0.name)')" }.joined()
+        let source = """
+            FROM events AS e LEFT JOIN runs ON runs.id = e.run
             WHERE \(id) BETWEEN ? AND ? AND \(time) BETWEEN ? AND ?
             \(buttons.isEmpty ? "" : "AND (+e.button IS NULL OR +e.button IN (\(marks)))")
             ORDER BY \(id) LIMIT \(PastEvents.pageLength)
@@ -46,18 +53,27 @@ final class PastEvents {
         while true {
             let bounds = [next, ids.last, period.start.microseconds, period.end.microseconds]
             let values = bounds.map(Database.Value.integer) + buttons.map(Database.Value.text)
-            guard let page = try store.undamagedRows(query, values) else {
+            // One row that is no JSON fails the whole extraction.
+            let extracted = try store.undamagedRows("SELECT \(PastEvent.columns)\(extracts) \(source)", values)
+            let page =
+                if let extracted { extracted } else {
+                    try store.undamagedRows("SELECT \(PastEvent.columns) \(source)", values)
+                }
+            guard let page else {
                 return try salvage(from: next, of: buttons, take)
             }
-            try take(page.map(PastEvent.init))
-            guard page.count == PastEvents.pageLength, let last = page.last?.last?.integer, last < ids.last else {
+            try take(page.map { PastEvent($0, extracted: extracted == nil ? [] : fields) })
+            progress.advance(by: page.count)
+            guard page.count == PastEvents.pageLength, let last = page.last?[6].integer, last < ids.last else {
                 return
             }
             next = last + 1
         }
     }
 
-    func forEach(_ take: (PastEvent) -> Void) throws(Failure) { try forEachPage { $0.forEach(take) } }
+    func forEach(fields: [StoredField] = StoredField.shown, _ take: (PastEvent) -> Void) throws(Failure) {
+        try forEachPage(fields: fields) { $0.forEach(take) }
+    }
 
     /// The last scene that was announced before the period.
     func openingScene() throws(Failure) -> String? {
@@ -89,7 +105,7 @@ final class PastEvents {
         var scan = HistoryScan(store.database, from: first)
         while let page = scan.nextPage() {
             try take(
-                page.map(PastEvent.init).filter { event in
+                page.map { PastEvent($0) }.filter { event in
                     period.start <= event.time && event.time <= period.end
                         && (buttons.isEmpty || event.button.map(buttons.contains) ?? true)
                 })

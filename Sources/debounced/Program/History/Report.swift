@@ -12,8 +12,14 @@ struct Report {
     private(set) var uncleanStarts: Int = 0
     private var lastUncleanStarts: [Moment] = []
     private var records: [String: ButtonRecord] = [:]
+    private let settings: [String: ButtonSettings]
+    private let end: Moment
 
-    init(of history: PastEvents) throws(Failure) { try history.forEach { add($0) } }
+    init(of history: PastEvents, under settings: [String: ButtonSettings]) throws(Failure) {
+        self.settings = settings
+        end = min(history.period.end, Clock.wall)
+        try history.forEach(fields: StoredField.summed) { add($0) }
+    }
 
     /// The busiest comes first.
     var buttons: [ButtonRecord] {
@@ -39,13 +45,26 @@ struct Report {
             + buttons.compactMap { button in
                 let bad = button.outcomes.filter { !["ok", "cancelled"].contains($0.key) }
                 return bad.isEmpty ? nil : "\(button.name): work did not end well: \(Report.listed(bad))"
-            } + (uncleanStarts > 0 ? [starts] : [])
+            } + buttons.flatMap(oddities) + (uncleanStarts > 0 ? [starts] : [])
+    }
+
+    private func oddities(of button: ButtonRecord) -> [String] {
+        let repeats = button.rhythm.slowRepeats
+        let last = button.rhythm.lastOfRepeats.map { LocalTime($0).text() }
+        let silence = button.rhythm.silence(at: end).map { LocalTime($0).text("%Y-%m-%d %H:%M") }
+        let isGone = !settings.isEmpty && button.settings == nil
+        return [
+            button.isMeantToRepeat
+                ? nil
+                : last.map { "accepted again within 1 to 10 s \(counted(repeats, "time")), most lately at \($0)" },
+            isGone ? nil : silence.map { "silent since \($0), which is over twice its longest pause before" },
+        ].compactMap { $0.map { "\(button.name): \($0)" } }
     }
 
     var json: JSONObject {
         [
             "first": span?.lowerBound.rfc3339, "last": span?.upperBound.rfc3339, "events": kinds,
-            "unclean_starts": uncleanStarts, "buttons": buttons.map(\.json),
+            "unclean_starts": uncleanStarts, "findings": findings, "buttons": buttons.map(\.json),
         ]
     }
 
@@ -98,6 +117,6 @@ struct Report {
         }
         if event.isVerdict { timeline.add(at: event.time, isGood: event.reason == nil) }
         guard let name = event.button, event.isVerdict || event.kind == Event.Kind.finished.rawValue else { return }
-        records[name, default: ButtonRecord(name: name)].add(event)
+        records[name, default: ButtonRecord(name: name, settings: settings[name])].add(event)
     }
 }

@@ -28,6 +28,7 @@ extension Subcommand {
             devices.isEmpty
                 ? ["No device is being read."] : table([["DEVICE", "KIND", "ACCESS", "PATH", "NAME"]] + devices))
         let warnings = (status.storage?.problems ?? []) + (status.disabledAndAbsent ?? []).map(absenceWarning)
+        try output.lines(status.config.map { ["The configuration's hash is \($0.hash.printable)."] } ?? [])
         try output.lines(status.controls?.sentences().map(\.printable) ?? [])
         try output.lines(status.devices.flatMap(troubles) + warnings.map { "Warning: \($0.printable)" } + [""])
         if status.scene != Configuration().initialScene {

@@ -16,7 +16,7 @@ extension Subcommand {
         example: "sudo debounced tune --for 30s"
     ) { arguments, output throws(Failure) in
         try arguments.refuse("for", beside: "history")
-        if try arguments.wantsHistory() { return try tune(arguments.history(), isJSON: arguments.has("json"), output) }
+        if try arguments.wantsHistory() { return try tuneByHistory(arguments, output) }
         let length = try arguments.duration("for")
         guard length == nil || arguments.operands.isEmpty else {
             throw arguments.wrongCall("--for cannot apply to a recording")
@@ -32,10 +32,12 @@ extension Subcommand {
         if arguments.has("json") { try output.bytes(tuning.json.jsonLine) } else { try output.lines(tuning.lines) }
     }
 
-    private static func tune(_ history: PastEvents, isJSON: Bool, _ output: Output) throws(Failure) {
-        let buttons = try Report(of: history).buttons.filter { $0.presses.gaps.presses + $0.presses.gaps.count > 0 }
+    private static func tuneByHistory(_ arguments: Arguments, _ output: Output) throws(Failure) {
+        let history = try arguments.history()
+        let buttons = try Report(of: history, under: arguments.buttonsBehindHistory(in: history.folder)).buttons.filter
+        { $0.presses.gaps.presses + $0.presses.gaps.count > 0 }
         if buttons.isEmpty { try history.remarkOnNo("presses") }
-        if isJSON {
+        if arguments.has("json") {
             let all = buttons.map {
                 Tuning.json(of: $0.presses.gaps, named: ["button": $0.name, "action": $0.mainAction])
             }
