@@ -18,9 +18,11 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <sys/types.h>
 #include <time.h>
+#include <unistd.h>
 
 // glibc declares these only under _GNU_SOURCE, which its Swift module is built without.
 int accept4(int fd, struct sockaddr *address, socklen_t *length, int flags);
@@ -45,6 +47,22 @@ static inline bool linux_may_lock_any_memory(void) {
 }
 
 static inline void linux_lock_used_memory(void) { mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT); }
+
+// Sets the length of the calling thread's turns on a CPU, and leaves its share as it is. Linux heeds it from 6.12.
+static inline void linux_set_slice(uint64_t nanoseconds) {
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes;
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 || attributes.policy != SCHED_OTHER) return;
+    // This is SCHED_FLAG_RESET_ON_FORK, without which Dispatch's new workers and their commands would inherit it.
+    attributes.flags = 1;
+    attributes.runtime = nanoseconds;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
 
 static inline int linux_peer(int fd, uid_t *uid, pid_t *pid) {
     struct {

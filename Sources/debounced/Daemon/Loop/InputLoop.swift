@@ -18,6 +18,8 @@ final class InputLoop {
     private static let eventBatch: Int = 64
     /// A full batch waits this long, so that the app need not share a CPU with the history for the press that filled it.
     private static let fullBatchDelay: Interval = .milliseconds(5)
+    /// A thread with short turns gets a busy CPU sooner, before a fast scan has overrun the kernel's queue.
+    private static let sliceNanoseconds: UInt64 = 100_000
 
     let engine: Engine
     private(set) var devices: [LiveDevice] = []
@@ -65,6 +67,7 @@ final class InputLoop {
     func start() {
         // A blocking wait on a queue of its own halves the delay of a Dispatch source.
         Confined(self, to: DispatchQueue(label: "input")).async { loop in
+            linux_set_slice(InputLoop.sliceNanoseconds)
             while loop.isInPast {
                 _ = loop.inbox.doorbell.waitForInput(milliseconds: -1)
                 loop.runTasks()

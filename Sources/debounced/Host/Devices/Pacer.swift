@@ -9,16 +9,22 @@ struct Pacer {
     private static let capacity: Int = 1 << 17
 
     private var waiting: ArraySlice<StampedEvent> = []
+    /// The most events that have come at once, since nothing last waited. One code is no pile, however long.
+    private var longestCode: Int = 0
     private var nextBeat: Moment = .longAgo
 
     var next: Moment? { waiting.isEmpty ? nil : nextBeat }
 
-    mutating func add(_ events: UnsafeBufferPointer<StampedEvent>) { waiting += events }
+    mutating func add(_ events: UnsafeBufferPointer<StampedEvent>) {
+        longestCode = max(waiting.isEmpty ? 0 : longestCode, events.count)
+        waiting += events
+    }
 
     /// Whole frames: one key's, or more where codes are piling up. With `never`, all that waits.
     mutating func take(at now: Moment, _ send: (UnsafeBufferPointer<StampedEvent>) -> Void) {
         guard !waiting.isEmpty, now >= nextBeat else { return }
-        let share = now == .never || waiting.count > Pacer.capacity ? waiting.count : waiting.count > 512 ? 12 : 4
+        let isPilingUp = waiting.count > longestCode + 512
+        let share = now == .never || waiting.count > Pacer.capacity ? waiting.count : isPilingUp ? 12 : 4
         let end = waiting.dropFirst(share - 1).firstIndex { $0.event.type == EventType.sync }.map { $0 + 1 }
         waiting[..<(end ?? waiting.endIndex)].withUnsafeBufferPointer(send)
         waiting = end == waiting.endIndex ? [] : end.map { waiting[$0...] } ?? []
