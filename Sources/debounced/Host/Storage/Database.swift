@@ -172,10 +172,9 @@ package final class Database {
     }
 
     private func column(_ index: Int32, of statement: OpaquePointer?) -> Value {
-        if sqlite3_column_type(statement, index) == SQLITE_INTEGER {
-            return .integer(sqlite3_column_int64(statement, index))
-        }
-        guard let start = sqlite3_column_text(statement, index) else { return .null }
+        let type = sqlite3_column_type(statement, index)
+        if type == SQLITE_INTEGER { return .integer(sqlite3_column_int64(statement, index)) }
+        guard type != SQLITE_NULL, let start = sqlite3_column_text(statement, index) else { return .null }
         let bytes = UnsafeBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, index)))
         return .text(String(decoding: bytes, as: UTF8.self))
     }

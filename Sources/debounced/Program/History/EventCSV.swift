@@ -14,10 +14,9 @@ enum EventCSV {
         var row: [UInt8] = []
         row.reserveCapacity(256)
         func add(_ value: String?) {
-            if let value {
-                row +=
-                    (value.utf8.allSatisfy(isPlain) && value.utf8.first.map(mayLead) != false ? value : cell(value))
-                    .utf8
+            if var value {
+                if !value.withUTF8({ $0.allSatisfy(isPlain) && $0.first.map(mayLead) != false }) { value = cell(value) }
+                value.withUTF8 { row.append(contentsOf: $0) }
             }
             row.append(UInt8(ascii: ","))
         }
@@ -55,7 +54,10 @@ enum EventCSV {
             && byte != UInt8(ascii: "\"")
     }
 
-    private static func mayLead(_ byte: UInt8) -> Bool { byte != UInt8(ascii: " ") && !"=+-@".utf8.contains(byte) }
+    /// Letters and digits begin no formula.
+    private static func mayLead(_ byte: UInt8) -> Bool {
+        byte > UInt8(ascii: "@") || (UInt8(ascii: "0")...UInt8(ascii: "9")).contains(byte)
+    }
 
     private static func cell(_ value: String) -> String {
         var text = String.UnicodeScalarView()

@@ -41,7 +41,7 @@ final class PastEvents {
         // A unary plus keeps SQLite from choosing that column's index.
         let (id, time) = count <= PastEvents.mostSorted ? ("+e.id", "e.time") : ("e.id", "+e.time")
         let marks = buttons.map { _ in "?" }.joined(separator: ", ")
-        let extracts = fields.map { ", json_extract(e.json, '$.\($0.name)')" }.joined()
+        let extracts = fields.map { ", " + $0.extraction }.joined()
         let source = """
             FROM events AS e LEFT JOIN runs ON runs.id = e.run
             WHERE \(id) BETWEEN ? AND ? AND \(time) BETWEEN ? AND ?

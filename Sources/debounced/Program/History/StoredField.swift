@@ -23,15 +23,21 @@ struct StoredField: Sendable {
             StoredField("remaining_ms") { $0.remaining = $1.interval }, StoredField("blocker") { $0.blocker = $1.text },
             StoredField("state") { $0.state = $1.text }, StoredField("code") { $0.code = $1.text },
             StoredField("x") { $0.x = $1.number }, StoredField("y") { $0.y = $1.number },
-            StoredField("instance") { $0.instance = $1.text }, StoredField("ready") { $0.ready = $1.flag },
+            StoredField("instance") { $0.instance = $1.text },
+            StoredField("ready", ofStates: true) { $0.ready = $1.flag },
+            StoredField("reason", ofStates: true) { $0.reason = $1.text },
             StoredField("delivered") { $0.delivered = $1.flag }, StoredField("config") { $0.config = $1.text },
         ]
 
-    let name: String
+    /// It is SQL on the row `e`.
+    let extraction: String
     let set: @Sendable (inout EventMessage, Database.Value) -> Void
 
-    private init(_ name: String, set: @escaping @Sendable (inout EventMessage, Database.Value) -> Void) {
-        self.name = name
+    /// Half of all rows are states, so they are asked only for the few fields that they have.
+    private init(
+        _ name: String, ofStates: Bool = false, set: @escaping @Sendable (inout EventMessage, Database.Value) -> Void
+    ) {
+        extraction = "CASE WHEN e.event \(ofStates ? "=" : "!=") 'state' THEN json_extract(e.json, '$.\(name)') END"
         self.set = set
     }
 }

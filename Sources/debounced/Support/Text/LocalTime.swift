@@ -64,9 +64,10 @@ package struct LocalTime: Comparable, Sendable {
         var seconds = time_t(clamping: seconds)
         var parts = tm()
         gmtime_r(&seconds, &parts)
-        var bytes = [CChar](repeating: 0, count: 64)
-        let count = strftime(&bytes, bytes.count, format, &parts)
-        return String(decoding: bytes.prefix(count).map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+        return withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 64) { bytes in
+            let count = bytes.baseAddress.map { strftime($0, bytes.count, format, &parts) } ?? 0
+            return String(decoding: UnsafeBufferPointer(rebasing: bytes[..<count]), as: UTF8.self)
+        }
     }
 }
 
@@ -79,10 +80,10 @@ extension Moment {
         self = time.moment(offset: 0) + .milliseconds(milliseconds)
     }
 
-    package var rfc3339: String { text("%FT%T", in: { _ in 0 }) + "Z" }
+    package var rfc3339: String { text("%Y-%m-%dT%H:%M:%S", in: { _ in 0 }) + "Z" }
 
     /// It is in the local zone, such as `2026-03-01 10:30:00.250`.
-    package var localText: String { text("%F %T", in: LocalTime.systemZone) }
+    package var localText: String { text("%Y-%m-%d %H:%M:%S", in: LocalTime.systemZone) }
     package var timeOfDay: String { text("%T", in: LocalTime.systemZone) }
 
     private func text(_ format: String, in zone: LocalTime.Zone) -> String {

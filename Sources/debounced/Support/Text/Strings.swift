@@ -105,8 +105,9 @@ package func decimal(_ value: Double, places: Int) -> String {
     let scale = pow(10, Double(places))
     guard let units = Int64(exactly: (abs(value) * scale).rounded()) else { return String(value) }
     let (whole, fraction) = units.quotientAndRemainder(dividingBy: Int64(scale))
-    let digits = String(padded(fraction, to: places).reversed().drop { $0 == "0" }.reversed())
-    return (value < 0 && units > 0 ? "-" : "") + String(whole) + (digits.isEmpty ? "" : "." + digits)
+    var digits = fraction == 0 ? "" : "." + padded(fraction, to: places)
+    while digits.utf8.last == UInt8(ascii: "0") { digits.removeLast() }
+    return (value < 0 && units > 0 ? "-" : "") + String(whole) + digits
 }
 
 extension Double {
