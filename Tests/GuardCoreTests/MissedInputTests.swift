@@ -1,4 +1,5 @@
 import GuardCore
+import GuardInput
 import GuardModel
 import Testing
 
@@ -37,6 +38,26 @@ struct MissedInputTests {
         let after = before.restarted(as: buttons, at: 200)
         after.click(time)
         #expect(after.verdicts.map(\.verdict.block?.reason) == [reason])
+    }
+
+    @Test func whatStillWaitsWhenTheMissedInputEndsIsNotCancelled() {
+        let coin = button("coin", actions: [job { ($0.isDurable, $0.whileBusy) = (true, .queue) }])
+        let like = button("like", .key(.key(keyB)), actions: [action { $0.settle = ms(1000) }])
+        let bench = Bench([coin, like])
+        let standIn = bench.engine.attach(.keyboard, entry: DeviceEntry(name: "device"), isStandIn: true)
+        for (time, key) in [(100.0, keyA), (600, keyA), (1100, keyA), (1200, keyB)] {
+            for (offset, value) in [(0.0, Int32(1)), (40, 0)] {
+                let events = [InputEvent(EventType.key, key, value)]
+                bench.engine.receive(
+                    Frame(time: .zero + ms(time + offset), kind: .report, events: events), from: standIn)
+            }
+        }
+        bench.at(1250).retire(standIn: standIn)
+        for time in [1300.0, 1400, 1500] { bench.sync(at: time) }
+        bench.at(2200)
+        #expect(bench.verdicts.map(\.verdict.button) == ["coin", "coin", "coin", "like"])
+        #expect(bench.verdicts.allSatisfy { $0.verdict.block == nil && $0.verdict.device == "device" })
+        #expect(bench.engine.devices.count == 1)
     }
 
     @Test func aStopThatWaitsForOneCommandStillCountsCoins() {

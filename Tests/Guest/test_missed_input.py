@@ -18,8 +18,8 @@ from support.uinput import Keyboard
 from support.wait import wait_for
 
 
-def counting(access):
-    coin = {"key": "KEY_A", "cooldown": 0, "chatter": "5ms"}
+def counting(access, **settings):
+    coin = {"key": "KEY_A", "cooldown": 0, "chatter": "5ms", **settings}
     return json.dumps({"devices": {"slot": {"name": "Test keyboard", "access": access}}, "buttons": {"coin": coin}})
 
 
@@ -79,7 +79,8 @@ def test_presses_after_a_crash_are_judged_once_and_reach_the_desktop_once(
     service_with, slow_restart, plug, read, access
 ):
     slot = plug(Keyboard)
-    with opening_clones(*([slot] if access == "filter" else [])), service_with(counting(access)) as client:
+    config = counting(access, durable=access == "exclusive")
+    with opening_clones(*([slot] if access == "filter" else [])), service_with(config) as client:
         wait_for(lambda: stored_descriptors() == 1 + (access == "filter"), "the descriptors to be stored")
         readers = [read(node) for node in (slot.path, *clones_of(slot.path))]
         insert(slot)

@@ -137,6 +137,15 @@ package final class Engine {
         rules.reporter.deviceLeft(device.id)
     }
 
+    /// Its real device is still there. So unlike a detaching, this cancels nothing that waits for the disk or a timer.
+    package func retire(standIn: Device) {
+        recordingEnded(on: standIn)
+        devices.removeAll { $0 === standIn }
+        noteActivity()
+        rules.stuck.deviceLeft(standIn.id)
+        rules.sleep.deviceLeft(standIn.id)
+    }
+
     /// Nobody can tell what was released while the machine slept.
     package func machineWasSuspended() {
         for device in devices {

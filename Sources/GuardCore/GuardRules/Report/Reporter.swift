@@ -12,7 +12,7 @@ public final class Reporter {
     private var eventsAmongEffects: Int = 0
     /// They are listed by button.
     private var counts: Buffer<Counts> = Buffer()
-    private var deviceNames: Buffer<(device: DeviceID, name: String, isAnnounced: Bool)> = Buffer()
+    private var deviceNames: Buffer<(device: DeviceID, name: String)> = Buffer()
 
     init(mode: Mode, buttons: Buttons, timers: Timers, codes: ScannedCodes, lastSeq: UInt64) {
         numbering = Numbering(after: lastSeq)
@@ -43,14 +43,14 @@ public final class Reporter {
     }
 
     public func deviceCame(_ device: DeviceID, named name: String, isAnnounced: Bool) {
-        deviceNames.append((device, name, isAnnounced))
+        deviceNames.append((device, name))
         if isLive && isAnnounced { publish(.device(name, isPresent: true)) }
     }
 
     public func deviceLeft(_ device: DeviceID) {
         guard let index = deviceNames.firstIndex(where: { $0.device == device }) else { return }
-        let (_, name, isAnnounced) = deviceNames.remove(at: index)
-        if isLive && isAnnounced { publish(.device(name, isPresent: false)) }
+        let name = deviceNames.remove(at: index).name
+        if isLive { publish(.device(name, isPresent: false)) }
     }
 
     public func codeWasTooLong() { request(.codeLimitReached) }

@@ -145,7 +145,8 @@ final class InputLoop {
         engine.setPresent(now)
         while let next = oldestFrame(), next.time <= now { takeFrame(of: next.device) }
         engine.advance(to: now)
-        standIns.forEach(remove)
+        for standIn in standIns.compactMap(\.attached) { engine.retire(standIn: standIn) }
+        devices.removeLast(standIns.count)
         isInPast = false
     }
 
