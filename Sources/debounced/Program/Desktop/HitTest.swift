@@ -134,7 +134,8 @@ final class HitTest {
     {
         var texts = under.map(\.widget).filter { !$0.isDialog }
         if texts.isEmpty, let leaf, let words = try reader.texts(in: [leaf])[leaf], words.count == 1 {
-            let facts = try tree.ask([leaf.extents, leaf.attributes])
+            let facts = try tree.ask([leaf.extents, leaf.attributes, leaf.states])
+            tree.noteLoss(among: [facts[2]])
             if let extents = facts[0]?.extents, extents.area < reader.window.extents.area / 8 {
                 texts = [
                     Widget(

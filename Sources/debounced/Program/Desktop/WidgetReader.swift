@@ -51,7 +51,8 @@ struct WidgetReader {
         // The words of a box are read last, and are empty if it has gone by then.
         tree.noteLoss(among: facts.map { $0[3] } + (try tree.ask(nameless) { [$0.states] }).map { $0[0] })
         guard withIDs else { return found }
-        let ids = try tree.ask(found.map(\.object)) { [window.isWeb ? $0.attributes : $0.accessibleID] }
+        let ids = try tree.ask(found.map(\.object)) { [window.isWeb ? $0.attributes : $0.accessibleID, $0.states] }
+        tree.noteLoss(among: ids.map { $0[1] })
         return zip(found, ids).map { one, answer in
             var widget = one.widget
             widget.id = (window.isWeb ? answer[0]?.attribute("id") : answer[0]?.text).flatMap { $0.isEmpty ? nil : $0 }
