@@ -48,6 +48,18 @@ def test_the_metrics_tell_the_access_the_configuration_and_a_failed_reload(daemo
     assert loaded not in now
 
 
+def test_a_refusal_is_json_too_and_why_blames_no_old_verdict_on_a_new_setting(daemon):
+    daemon.start("buttons: {pay: {key: F13, cooldown: 1h}}")
+    daemon.cli("trigger", "pay")
+    daemon.cli("trigger", "pay", status=1)
+    write(daemon.config, "buttons: {pay: {key: F13, coldown: 2h}}")
+    assert json.loads(daemon.cli("reload", "--json", status=2).stdout)["error"] == "bad-config"
+    write(daemon.config, "buttons: {pay: {key: F13, cooldown: 2h}}")
+    daemon.cli("reload")
+    (row,) = (line for line in daemon.cli("why", "pay").stdout.splitlines() if "rejected" in line)
+    assert row.endswith("before the last edit")
+
+
 def test_a_series_is_there_only_if_it_can_count(daemon):
     daemon.start(buttons(plain={}, prize={"once": True, "run": "true"}))
     text = "\n".join(metrics(daemon))
@@ -65,6 +77,7 @@ def test_a_series_is_there_only_if_it_can_count(daemon):
         ("DeviceMissing", 6, ["debounced_devices 1"], ["debounced_devices 0"]),
         ("StillOnTrial", 10100, *([f'debounced_device_access{{access="{way}"}} 1'] for way in ("filter", "trial"))),
         ("ConfigurationWrong", 1, ["debounced_reload_failed 0"], ["debounced_reload_failed 1"]),
+        ("NoButtons", 6, ["debounced_info 1", "debounced_button_ready 1"], ["debounced_info 1"]),
         (
             "ConfigurationsDiffer",
             1500,
@@ -143,6 +156,8 @@ def test_the_history_says_what_the_app_got_what_was_a_drag_and_under_which_confi
     table = debounced(*history).stdout
     assert table.count("the app got it") == sum(delivered) and table.count("became a drag") == 1
     assert table.count(f"under configuration {checked(daemon.config)['hash']}") == 1
+    reported = json.loads(debounced("report", "--json", "--state-dir", daemon.state).stdout)["buttons"]
+    assert sum(button["not_withheld"] for button in reported) == (access == "trial")
     assert "request" not in table and "request" in debounced(*history, "--requests").stdout
 
 

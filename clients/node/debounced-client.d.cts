@@ -106,7 +106,7 @@ export type Event =
   | Rejected
   | Finished
   | (Stamp & { event: "state" } & Readiness)
-  | (Stamp & { event: "forwarded"; button: string; device?: string })
+  | (Stamp & { event: "forwarded" | "dragged"; button: string; device?: string })
   | (Stamp & { event: "stuck"; device: string; button?: string; down: boolean })
   | (Stamp & { event: "device"; device: string; present: boolean })
   | (Stamp & { event: "wake"; device: string })
@@ -133,6 +133,10 @@ export interface Verdict extends Stamp {
   code?: string;
   x?: number;
   y?: number;
+  /** Whether the desktop got the press. */
+  delivered?: boolean;
+  /** The configuration's hash. */
+  config?: string;
 }
 
 export interface Accepted extends Verdict {
@@ -164,4 +168,7 @@ export interface Finished extends Stamp {
   outcome: "ok" | "failed" | "cancelled" | "timeout" | "abandoned" | "interrupted";
   exit?: number;
   duration_ms?: number;
+  /** The last line of a failed command's errors. */
+  error?: string;
+  remedy?: string;
 }

@@ -19,6 +19,10 @@ groups:
       - alert: DebouncedConfigurationWrong
         expr: debounced_reload_failed == 1
         annotations: {summary: "{{ $labels.instance }} runs an older configuration, since its files have errors."}
+      - alert: DebouncedNoButtons
+        expr: debounced_info unless on (instance) debounced_button_ready
+        for: 5m
+        annotations: {summary: "{{ $labels.instance }} has no buttons, and so guards nothing."}
       - alert: DebouncedConfigurationsDiffer
         expr: count by (job) (count by (job, hash) (debounced_config_info)) > 1
         for: 1d

@@ -85,12 +85,11 @@ package final class Connection {
     /// Throws what the daemon refuses. Events that come before the reply go to `onEvent`.
     package func ask(_ request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
         let reply = try reply(to: request, onEvent: onEvent)
-        guard reply.head.ok != true else { return reply }
-        let isWrongCall = reply.head.error == RequestError.Code.badConfig.rawValue
-        throw Failure(reply.head.message ?? "the daemon refused", status: isWrongCall ? .wrongCall : .failed)
+        try reply.requireSuccess()
+        return reply
     }
 
-    func reply(to request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
+    package func reply(to request: Request, onEvent: (Line) -> Void = { _ in }) throws(Failure) -> Line {
         // A daemon that turns the client away says why, which is worth more than the broken pipe.
         let line = request.jsonLine
         _ = send(descriptor.raw, line, line.count, Int32(MSG_NOSIGNAL))
@@ -143,5 +142,13 @@ package final class Connection {
     package func remark(on files: FilesReport?, haveErrors: Bool = false) {
         let command = "sudo debounced reload" + (path == UnixSocket.standardPath ? "" : " --socket \(path)")
         for line in files?.notice(loadedBy: command, haveErrors: haveErrors) ?? [] { Output.remark(line.printable) }
+    }
+}
+
+extension Connection.Line {
+    package func requireSuccess() throws(Failure) {
+        guard head.ok != true else { return }
+        let isWrongCall = head.error == RequestError.Code.badConfig.rawValue
+        throw Failure(head.message ?? "the daemon refused", status: isWrongCall ? .wrongCall : .failed)
     }
 }

@@ -84,7 +84,7 @@ package struct EventTable: Sendable {
                 work.instance.map { _ in "from before a restart" }, "took \(work.duration.text)",
             ]) + (work.complaint.map { ": " + $0.error + ($0.remedy.map { ". " + $0 } ?? "") } ?? "")
         case .state(_, let reason, _): reason?.rawValue ?? ""
-        case .device(let name, let isPresent): "\(name), \(isPresent ? "plugged in" : "unplugged")"
+        case .device(let name, let isPresent): "\(name), \(isPresent ? "plugged in" : "gone")"
         case .stuck(let device, _, let isDown): "\(device), \(isDown ? "stays down, and is ignored" : "has come up")"
         case .forwarded: "became a drag, and the app got it"
         case .dragged: "became a drag"

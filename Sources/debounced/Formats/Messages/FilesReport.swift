@@ -43,7 +43,7 @@ package struct FilesReport: Codable, Sendable {
         guard !changes.isEmpty else { return [] }
         let advice =
             reloadFailed
-            ? "The last reload failed. Mend the errors that debounced check lists, then run: "
+            ? "The last reload failed, so it runs the last good configuration. Mend the errors that debounced check lists, then run: "
             : haveErrors ? "To load them, mend their errors, then run: " : "To load them, run: "
         return ["warning: the configuration files differ from what the daemon has loaded:"] + changes + [
             advice + command

@@ -30,6 +30,7 @@ enum Remedies {
                 ?? "\(sandbox) For a desktop's display, sound or bus, add user: with that desktop's user."
         }
         if says(needsRights) {
+            if exit == 126 && user != nil { return "The program cannot be run; try chmod +x on it." }
             return user.map { "Check the file's mode, or add \($0) to its group, such as dialout, lp or gpio." }
                 ?? "\(sandbox) To reach a home folder or a device, add user: with your own name."
         }

@@ -25,6 +25,8 @@ struct ButtonRecord {
     private(set) var rhythm: Rhythm = Rhythm()
     private(set) var accepted: Int = 0
     private(set) var rejected: [String: Int] = [:]
+    /// The rejected presses that the app got all the same, as under `trial`.
+    private(set) var notWithheld: Int = 0
     private(set) var outcomes: [String: Int] = [:]
     private(set) var work: WorkTimes = WorkTimes()
     /// It counts acceptances and rejections.
@@ -70,6 +72,7 @@ struct ButtonRecord {
         }
         let reason = event.reason
         if let reason { rejected[reason, default: 0] += 1 } else { accepted += 1 }
+        if reason != nil && event.message.delivered == true { notWithheld += 1 }
         timeline.add(at: event.time, isGood: reason == nil)
         // A wheel's steps have no bounce to find.
         guard event.isByHand, event.message.key?.hasPrefix("REL_") != true else { return }
@@ -99,7 +102,8 @@ struct ButtonRecord {
         ]
         let advice: JSONObject = ["action": mainAction, "chatter_ms": gaps.chatter, "cooldown_ms": gaps.cooldown]
         return [
-            "button": name, "accepted": accepted, "rejected": rejected, "outcomes": outcomes, "work": times,
+            "button": name, "accepted": accepted, "rejected": rejected, "not_withheld": notWithheld,
+            "outcomes": outcomes, "work": times,
             "presses": gaps.presses, "gaps": Tuning.bins(of: gaps), "bounces": spread(gaps.bounces),
             "repeats": spread(gaps.repeats), "slow_repeats": rhythm.slowRepeats, "chatter": chatter, "advice": advice,
         ]

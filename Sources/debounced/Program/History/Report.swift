@@ -85,6 +85,7 @@ struct Report {
                 ? "0" : counts.count == 1 ? listed(counts) : "\(counts.values.reduce(0, +)) (\(listed(counts)))"
         }
         var facts = [("Accepted", String(button.accepted)), ("Rejected", broken(button.rejected))]
+        if button.notWithheld > 0 { facts.append(("Not withheld", "the app got \(button.notWithheld) of those")) }
         if !button.outcomes.isEmpty { facts.append(("Finished", broken(button.outcomes))) }
         if let median = button.work.percentile(50), let most = button.work.percentile(95), let all = button.work.range {
             facts.append(

@@ -13,7 +13,7 @@ struct StoredField: Sendable {
         StoredField("reason") { $0.reason = $1.text }, StoredField("gap_ms") { $0.gap = $1.interval },
         StoredField("outcome") { $0.outcome = $1.text }, StoredField("duration_ms") { $0.duration = $1.interval },
         StoredField("repeat") { $0.isRepeat = $1.flag }, StoredField("interrupted") { $0.interrupted = $1.flag },
-        StoredField("key") { $0.key = $1.text },
+        StoredField("key") { $0.key = $1.text }, StoredField("delivered") { $0.delivered = $1.flag },
     ]
     static let shown: [StoredField] =
         summed + [
@@ -26,7 +26,7 @@ struct StoredField: Sendable {
             StoredField("instance") { $0.instance = $1.text },
             StoredField("ready", ofStates: true) { $0.ready = $1.flag },
             StoredField("reason", ofStates: true) { $0.reason = $1.text },
-            StoredField("delivered") { $0.delivered = $1.flag }, StoredField("config") { $0.config = $1.text },
+            StoredField("config") { $0.config = $1.text },
         ]
 
     /// It is SQL on the row `e`.

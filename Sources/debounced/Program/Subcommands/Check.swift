@@ -38,7 +38,7 @@ extension Subcommand {
         }
         try output.flush()
         if arguments.has("strict") && !warnings.isEmpty {
-            throw Failure("--strict takes no warnings", status: .wrongCall)
+            throw Failure("with --strict, a warning is an error", status: .wrongCall)
         }
     }
 

@@ -91,7 +91,7 @@ extension Subcommand {
             return
         }
         try Connection.persist(path: arguments.socketPath) { connection throws(Failure) in
-            try show(connection.ask(request), arguments, output)
+            try show(connection.reply(to: request), arguments, output)
         }
     }
 
@@ -160,13 +160,15 @@ extension Subcommand {
         -> (reply: Connection.Line, connection: Connection)
     {
         let connection = try Connection(path: arguments.socketPath)
-        let reply = try connection.ask(request)
+        let reply = try connection.reply(to: request)
         try show(reply, arguments, output)
         return (reply, connection)
     }
 
     private static func show(_ reply: Connection.Line, _ arguments: Arguments, _ output: Output) throws(Failure) {
         if arguments.has("json") { try output.bytes(reply.bytes) }
+        try output.flush()
+        try reply.requireSuccess()
         if reply.head.saved == false {
             Output.remark(
                 "warning: this holds for now, but was not saved, so a restart would undo it; see debounced status")

@@ -134,13 +134,24 @@ private struct WhyReport {
     private func row(of dated: DatedEvent) -> [String]? {
         guard let verdict = dated.event.verdict else { return nil }
         let time = dated.wallTime?.timeOfDay ?? ""
-        let cause = verdict.block.flatMap { self.cause(of: $0, action: verdict.action) } ?? ""
-        return ["  " + time, verdict.action ?? "", dated.event.kind.rawValue, EventTable.detail(of: verdict), cause]
+        let isCurrent = verdict.configuration == nil || verdict.configuration == status.config?.hash
+        let cause = verdict.block.flatMap {
+            isCurrent ? self.cause(of: $0, action: verdict.action) : "before the last edit"
+        }
+        let detail = EventTable.detail(of: verdict)
+        return ["  " + time, verdict.action ?? "", dated.event.kind.rawValue, detail, cause ?? ""]
     }
 
     private func cause(of block: Block, action: String?) -> String? {
         if block.reason == .disabled && button.enabledByRequest != nil { return nil }
-        guard let cause = origins.cause(of: block.reason, action: action) else { return nil }
-        return cause.at.map { "\(cause.setting) is set at \($0)" } ?? "\(cause.setting) is the built-in value"
+        if block.reason == .cooldown && origins.usesControls == true && origins.entryWait == nil {
+            let usual = origins.cause(of: .cooldown, action: action).map(words)
+            return (usual.map { $0 + ", and " } ?? "") + "a control that has just appeared waits for its entry_wait"
+        }
+        return origins.cause(of: block.reason, action: action).map(words)
+    }
+
+    private func words(for cause: OriginsReport.Cause) -> String {
+        cause.at.map { "\(cause.setting) is set at \($0)" } ?? "\(cause.setting) is the built-in value"
     }
 }
