@@ -159,7 +159,7 @@ struct HistoryTests {
 
     private func close(_ history: History) {
         let closed = DispatchSemaphore(value: 0)
-        history.close { closed.signal() }
+        history.close(within: .seconds(600)) { closed.signal() }
         closed.wait()
     }
 

@@ -186,14 +186,14 @@ package final class History: Sendable {
     }
 
     /// Records the stop. Calls `done` once, on any queue: when all is on disk, or after 2 s.
-    package func close(then done: @escaping @Sendable () -> Void) {
+    package func close(within patience: DispatchTimeInterval = .seconds(2), then done: @escaping @Sendable () -> Void) {
         shared.with { shared in
             if !shared.isClosed { shared.inbox.end() }
             shared.isClosed = true
         }
         let waiting = Locked(Optional(done))
         let finish: @Sendable () -> Void = { waiting.with { $0.take() }?() }
-        DispatchQueue.global().asyncAfter(deadline: .now() + .seconds(2), execute: finish)
+        DispatchQueue.global().asyncAfter(deadline: .now() + patience, execute: finish)
         queue.async { [self] in
             write()
             writer.value.file = nil
