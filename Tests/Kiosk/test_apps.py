@@ -29,13 +29,13 @@ CHROMIUM = "chromium --no-sandbox --test-type --disable-gpu --no-first-run --dis
 
 
 @contextmanager
-def served(log):
+def served(log, page):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
-            self.wfile.write((APPS / "page.html").read_bytes())
+            self.wfile.write(page.read_bytes())
 
         def do_POST(self):
             with log.open("a") as file:
@@ -58,8 +58,14 @@ class App:
         return self._log.read_text().split()
 
 
+@pytest.fixture
+def page():
+    """The file, and a label that shows once it has loaded."""
+    return APPS / "page.html", "Checkout"
+
+
 @pytest.fixture(params=os.environ.get("APPS", "chromium").split())
-def app(request, folder):
+def app(request, folder, page):
     log, profile = write(folder / "clicks", ""), folder / "profile"
     profile.mkdir()
     # So that Firefox reaches for no other host, and shows no notice over the page.
@@ -77,7 +83,7 @@ def app(request, folder):
         profile / "user.js", "".join(f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings.items())
     )
     debounced("desktop", "--switch-on")
-    with served(log) as url:
+    with served(log, page[0]) as url:
         command = {
             "chromium": [
                 *CHROMIUM.split(),
@@ -93,7 +99,7 @@ def app(request, folder):
         process = subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL)
         try:
             wait_for(
-                lambda: "Checkout" in subprocess.run([BINARY, "controls"], capture_output=True, text=True).stdout,
+                lambda: page[1] in subprocess.run([BINARY, "controls"], capture_output=True, text=True).stdout,
                 "it",
                 SLOW,
             )
@@ -185,3 +191,14 @@ def test_an_idle_helper_is_small_and_does_not_run(daemon, folder, app, helper):
     wait_for(is_idle, "the helper to rest", SLOW)
     memory = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{helper.pid}/status").read_text())
     assert int(memory[1]) < 8000
+
+
+@pytest.mark.parametrize("app", ["chromium"], indirect=True)
+@pytest.mark.parametrize("page", [(APPS.with_name("tickets") / "app.html", "Continue")])
+def test_a_box_that_is_drawn_again_ten_times_a_second_is_found_with_its_id(app):
+    def is_found():
+        controls = json.loads(debounced("controls", "--json", "--at", "20,20").stdout)["controls"]
+        return [(control["label"], "id" in control) for control in controls] == [("Adult", True)]
+
+    # A machine that stalls may see the page change under every look.
+    assert sum(is_found() for _ in range(100)) >= 98

@@ -1,4 +1,5 @@
 import Formats
+import Glibc
 import GuardModel
 import Host
 import Support
@@ -81,8 +82,11 @@ final class AccessibilityTree {
     }
 
     /// Reads again while objects vanish under it, since half a tree would say that a control has gone.
-    func readWhole<Result>(_ read: () throws(Bus.Silence) -> Result?) throws(Bus.Silence) -> Result? {
-        for _ in 0..<3 {
+    func readWhole<Result>(pauses: [Interval] = [.zero, .zero], _ read: () throws(Bus.Silence) -> Result?)
+        throws(Bus.Silence) -> Result?
+    {
+        for pause in [.zero] + pauses {
+            if pause > .zero { usleep(UInt32(clamping: pause.microseconds)) }
             hasLostObject = false
             let result = try read()
             if !hasLostObject { return result }
@@ -94,6 +98,8 @@ final class AccessibilityTree {
     func noteLoss(among states: [Bus.Value?]) {
         if states.contains(where: { $0?.has(.defunct) != false }) { hasLostObject = true }
     }
+
+    func noteLoss() { hasLostObject = true }
 
     /// The windows that are showing, from the front back.
     func windows() throws(Bus.Silence) -> [Window] {

@@ -11,6 +11,9 @@ enum Browsers {
     /// Chromium's first answer is a guess, and is right this long after.
     static let secondLook: Interval = .milliseconds(20)
 
+    /// When a redrawing has taken what it found, it finds nothing until its next look.
+    static let furtherLooks: [Interval] = [2, 4, 4, 8, 8].map { .milliseconds($0) }
+
     /// Chromium scrolls from 15 pixels on, or 30 at scale 2.
     static func slop(around point: Point, width: Double, height: Double) -> Rectangle {
         let reach = max(32, width / 50)
@@ -61,7 +64,9 @@ final class HitTest {
         }
         lastPage = window.isWeb ? window : nil
         let reader = WidgetReader(tree: tree, window: window)
-        let found = try tree.readWhole { () throws(Bus.Silence) in try widget(at: pixel, reader, patterns) }
+        let found = try tree.readWhole(pauses: Browsers.furtherLooks) { () throws(Bus.Silence) in
+            try widget(at: pixel, reader, patterns)
+        }
         guard let widget = found, widget.disabled != true else { return nil }
         return (
             widget, window.isWeb ? Browsers.slop(around: point, width: window.screen.x, height: window.screen.y) : nil
@@ -111,9 +116,13 @@ final class HitTest {
     {
         let all = try reader.candidates(withTexts: false)
         let near = zip(all, try tree.ask(all) { [$0.extents] }).filter {
-            $1[0]?.extents.map { (0.5...Browsers.nearMiss).contains($0.distance(to: pixel)) } ?? false
+            // An object that has gone has no extents, and reading it tells of the loss.
+            $1[0] == nil || $1[0]?.extents.map { $0.distance(to: pixel) <= Browsers.nearMiss } ?? false
         }
-        let controls = try reader.read(near.map(\.0)).filter(\.widget.isControl)
+        var controls = try reader.read(near.map(\.0)).filter(\.widget.isControl)
+        func isUnder(_ control: WidgetReader.Found) -> Bool { control.extents.distance(to: pixel) < 0.5 }
+        if leaf == nil && controls.contains(where: isUnder) { tree.noteLoss() }
+        controls.removeAll(where: isUnder)
         guard let nearest = controls.min(by: { $0.extents.distance(to: pixel) < $1.extents.distance(to: pixel) }) else {
             return nil
         }

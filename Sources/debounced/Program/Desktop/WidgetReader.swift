@@ -41,8 +41,10 @@ struct WidgetReader {
                 Accessible.Role.controls[$0] == nil && $0 != 116 && $0 != Accessible.Role.documentWeb
             } ?? false
         }.map(\.0)
+        let actions = try tree.ask(unsure) { [$0.firstAction, $0.states] }
+        tree.noteLoss(among: actions.map { $0[1] })
         let clickable = Set(
-            zip(unsure, try tree.ask(unsure) { [$0.firstAction] }).filter {
+            zip(unsure, actions).filter {
                 WidgetReader.clicks.contains($1[0]?.text?.lowercased() ?? "")
             }.map(\.0))
         let nameless = shown.filter { clickable.contains($0) && $1[2]?.text?.isEmpty != false }.map(\.0)
