@@ -18,8 +18,8 @@ from pathlib import Path
 
 import pytest
 from evdev import ecodes as e
-from test_package import DATABASE, package  # noqa: F401
 
+from support.package import DATABASE
 from support.program import BINARY, ROOT, run, write
 from support.service import CONFIG_FILE, clear_state
 from support.uinput import Keyboard, Mouse
@@ -89,7 +89,7 @@ class Newcomer:
 
 
 @pytest.fixture
-def newcomer(folder, plug, package):  # noqa: F811
+def newcomer(folder, plug, package):
     """`package` also puts these tests before those that leave the program installed."""
     assert not CONFIG_FILE.exists()
     return Newcomer(folder, plug)
@@ -108,7 +108,7 @@ def offline_apt(folder, deb):
     return write(folder / "apt.conf", "".join(f'{name} "{value}";\n' for name, value in settings.items()))
 
 
-def test_from_the_package(newcomer, folder, package):  # noqa: F811
+def test_from_the_package(newcomer, folder, package):
     shutil.copy(package, newcomer.folder)
     newcomer.env["APT_CONFIG"] = str(offline_apt(folder, package))
     assert len(FROM_PACKAGE) == 2

@@ -60,8 +60,8 @@ class App:
 
 @pytest.fixture
 def page():
-    """The file, and a label that shows once it has loaded."""
-    return APPS / "page.html", "Checkout"
+    """The file, a label that shows once it has loaded, and the query."""
+    return APPS / "page.html", "Checkout", ""
 
 
 @pytest.fixture(params=os.environ.get("APPS", "chromium").split())
@@ -92,7 +92,7 @@ def app(request, folder, page):
                 "--password-store=basic",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 f"--user-data-dir={profile}",
-                f"--app={url}",
+                f"--app={url}{page[2]}",
             ],
             "firefox": ["firefox-esr", "--profile", profile, "--kiosk", "--width", "1024", "--height", "768", url],
         }.get(request.param, [sys.executable, APPS / "window.py", request.param, log])
@@ -194,11 +194,11 @@ def test_an_idle_helper_is_small_and_does_not_run(daemon, folder, app, helper):
 
 
 @pytest.mark.parametrize("app", ["chromium"], indirect=True)
-@pytest.mark.parametrize("page", [(APPS.with_name("tickets") / "app.html", "Continue")])
+@pytest.mark.parametrize("page", [(APPS.with_name("tickets") / "app.html", "Help", "?till")])
 def test_a_box_that_is_drawn_again_ten_times_a_second_is_found_with_its_id(app):
-    def is_found():
-        controls = json.loads(debounced("controls", "--json", "--at", "20,20").stdout)["controls"]
-        return [(control["label"], "id" in control) for control in controls] == [("Adult", True)]
+    def is_found(index):
+        controls = json.loads(debounced("controls", "--json", "--at", f"78,{82 + index % 6}").stdout)["controls"]
+        return [(control["label"], "id" in control) for control in controls] == [("Buy tickets", True)]
 
     # A machine that stalls may see the page change under every look.
-    assert sum(is_found() for _ in range(100)) >= 98
+    assert sum(map(is_found, range(100))) >= 98
