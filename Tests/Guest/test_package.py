@@ -77,6 +77,10 @@ def test_install_learn_press_upgrade_and_purge(package, plug):
 
     daemon = unit_property("MainPID")
     dpkg("--purge", "debounced")
+    # What a command has written is not the package's to delete.
+    assert (list(STATE.iterdir()), RUNS.owner()) == ([RUNS], "root")
+    RUNS.unlink()
+    STATE.rmdir()
     assert leftovers(files) == []
     assert not Path(f"/proc/{daemon}").exists()
     assert run("systemctl", "list-units", "--all", "--no-legend", "debounced*").stdout == ""
