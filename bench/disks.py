@@ -77,6 +77,8 @@ def press_each_second(subjects: list[Subject], count: int) -> None:
                 subject.device.send(frame)
             for subject in subjects:
                 take_answer(subject.answer)
+        # Making up for a stall would be a mash.
+        begin = max(begin, time.monotonic() - second - 0.4)
 
 
 def stop(pid: int) -> None:

@@ -19,9 +19,6 @@ from programs import Programs
 # Starting a command is slow.
 PRESSES, COMMAND_PRESSES = 400, 30
 
-# Dispatch's spare workers exit 5 s after their last work.
-WORKER_EXIT_SECONDS = 6
-
 SHELL_FILES = "/bin/sh", "/lib64/ld-linux-x86-64.so.2", "/lib/x86_64-linux-gnu/libc.so.6", "/etc/ld.so.cache"
 
 
@@ -48,7 +45,7 @@ def measure(programs: Programs) -> Iterator[Figure]:
 
     times = latency.timings(programs, sized, COMMAND_PRESSES)
     yield latency.compare(times, "Press to command", command, triggerhappy, limit=0.5, aim=0.25)
-    workers_gone = time.monotonic() + WORKER_EXIT_SECONDS
+    workers_gone = time.monotonic() + disks.SETTLE_SECONDS
     yield from footprint.memory(sized)
     yield observed.measure()
     time.sleep(max(0, workers_gone - time.monotonic()))
