@@ -79,6 +79,7 @@ def press_each_second(subjects: list[Subject], count: int) -> None:
                 take_answer(subject.answer)
         # Making up for a stall would be a mash.
         begin = max(begin, time.monotonic() - second - 0.4)
+    time.sleep(max(0, begin + count - time.monotonic()))
 
 
 def stop(pid: int) -> None:
