@@ -1,5 +1,6 @@
 """What a command can and cannot do under the installed unit."""
 
+import os
 import re
 import shutil
 import socket
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.program import buttons, run, write
+from support.service import unit_property
 from support.wait import wait_for
 
 SCRIPT = Path("/run/test-command")
@@ -63,3 +65,10 @@ def test_a_command_cannot_write_to(command, place):
 
 def test_a_command_cannot_start_a_unit(command):
     assert re.search("denied|authentication required", command("systemd-run true", status=1))
+
+
+def test_the_input_loop_may_ask_for_short_turns_but_no_command_for_real_time(command):
+    threads = Path(f"/proc/{unit_property('MainPID')}/task").iterdir()
+    assert sum(bool(os.sched_getscheduler(int(each.name)) & os.SCHED_RESET_ON_FORK) for each in threads) == 1
+    for policy in "--fifo 1", "--deadline --sched-runtime 1000000 --sched-period 2000000 0":
+        assert "not permitted" in command(f"chrt {policy} true", status=1)
