@@ -177,6 +177,8 @@ def test_the_page_cannot_reset_an_open_payment(daemon, page, url):
     assert '"ok":true' in answer_to(page, url, '{"op":"status"}')
     for request in '{"op":"reset","all":true}', '{"op":"status","op":"reset","all":true}', '{"op":["status"]}', "[":
         assert answer_to(page, url, request) == "closed"
+    # The page has been loaded anew, and shows the payment once it listens again.
+    page.wait_for_texts("#approve", "Approve")
     assert daemon.connect().trigger("pay") == "busy"
 
 
